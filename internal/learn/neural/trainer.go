@@ -11,7 +11,7 @@ import (
 	"github.com/gomlx/gomlx/core/tensors"
 )
 
-// Trainer lowers a network's cross-entropy with Adam (Kingma and Ba 2015) or Adadelta.
+// Trainer lowers a network's loss with Adam (Kingma and Ba 2015) or Adadelta.
 type Trainer struct {
 	network   *Network
 	gradients *graph.Exec
@@ -23,8 +23,14 @@ type Trainer struct {
 	draws         []float32
 }
 
-// NewTrainer starts with no memory of earlier steps.
-func NewTrainer(n *Network) (*Trainer, error) {
+// Loss maps a batch's outputs and its targets [batch, any number] to one number.
+type Loss func(outputs, targets *Node) *Node
+
+// NewTrainer lowers the cross-entropy. Each row of targets is a distribution over the outputs, or zero.
+func NewTrainer(n *Network) (*Trainer, error) { return NewTrainerOf(n, crossEntropy) }
+
+// NewTrainerOf lowers any loss. It starts with no memory of earlier steps.
+func NewTrainerOf(n *Network, lossOf Loss) (*Trainer, error) {
 	gradients, err := graph.NewExec(n.backend, func(nodes []*Node) []*Node {
 		features, targets, weights := nodes[0], nodes[1], nodes[2:]
 		var draws *Node
@@ -32,7 +38,7 @@ func NewTrainer(n *Network) (*Trainer, error) {
 			draws, weights = weights[0], weights[1:]
 		}
 		measured := map[*Node]*Node{}
-		loss := crossEntropy(n.logits(features, draws, weights, measured), targets)
+		loss := lossOf(n.logits(features, draws, weights, measured), targets)
 		results := autodiff.Gradient(loss, weights...)
 		for i, w := range weights {
 			results[i] = cmp.Or(measured[w], results[i])
@@ -60,8 +66,7 @@ func crossEntropy(logits, targets *Node) *Node {
 // ErrDiverged says that the loss is no longer a number.
 var ErrDiverged = errors.New("the loss is no longer finite; lower learning_rate")
 
-// Step learns from one batch and returns its loss. Each row of targets is a distribution over the outputs, or zero.
-// Steps are numbered from 1.
+// Step learns from one batch and returns its loss. Steps are numbered from 1.
 func (t *Trainer) Step(features, targets []float32, step int, learningRate float64) (float64, error) {
 	n := t.network
 	results, err := t.lossAndGradients(features, targets, step)
@@ -94,8 +99,9 @@ func (t *Trainer) Step(features, targets []float32, step int, learningRate float
 // lossAndGradients gives a running mean its measurement in place of a gradient.
 func (t *Trainer) lossAndGradients(features, targets []float32, step int) ([]*tensors.Tensor, error) {
 	n := t.network
-	batches := []*tensors.Tensor{matrix(features, n.inputs), matrix(targets, n.outputs)}
-	if count := len(features) / n.inputs * n.draws; count > 0 {
+	rows := len(features) / n.inputs
+	batches := []*tensors.Tensor{matrix(features, n.inputs), matrix(targets, len(targets)/rows)}
+	if count := rows * n.draws; count > 0 {
 		t.draws = slices.Grow(t.draws[:0], count)[:count]
 		drawDropout(t.draws, n.seed, step)
 		batches = append(batches, matrix(t.draws, n.draws))
