@@ -55,6 +55,10 @@ func newTrainCommand() *cobra.Command {
 		if *asJSON {
 			return printJSON(command, stored)
 		}
+		if len(stored.Fits) == 0 {
+			_, err := fmt.Fprintf(command.OutOrStdout(), "%s has no weights to fit. Its options are stored.\n", stored.Model)
+			return err
+		}
 		var rows [][]string
 		for _, fit := range stored.Fits {
 			rows = append(rows, []string{
@@ -64,7 +68,7 @@ func newTrainCommand() *cobra.Command {
 			})
 		}
 		chosenBy := "validation top-1 " + train.Metric(corpus.HasRates())
-		if design, _ := learn.NewDesign(options.Model, nil); !design.Describe().PicksPairs() {
+		if method, _ := learn.NewMethod(options.Model, nil); !method.Describe().PicksPairs() {
 			chosenBy = "validation accuracy"
 		}
 		return printTable(command, []string{"station", "classes", "parameters", "best epoch", chosenBy}, rows)

@@ -32,8 +32,10 @@ type Stored struct {
 	Options json.RawMessage `json:"options"`
 	// Fingerprint is that of the label set which the model learnt from.
 	Fingerprint string `json:"label_fingerprint"`
-	Build       string `json:"build"`
-	Fits        []*Fit `json:"stations"`
+	// Detector is the fingerprint of the detector whose boxes it learnt from, if it did.
+	Detector string `json:"detector_fingerprint,omitempty"`
+	Build    string `json:"build"`
+	Fits     []*Fit `json:"stations"`
 }
 
 type arrayFolder struct {

@@ -17,7 +17,7 @@ import (
 // and gains nothing on this hard attention.
 type boxVote struct {
 	Fitting `yaml:",inline"`
-	Boxes   Boxes `yaml:"boxes" json:"boxes" oneof:"visible all"`
+	Boxes   Boxes `yaml:"boxes" json:"boxes" oneof:"detected visible all"`
 	// Voters is how many vehicles vote. All of them can block.
 	Voters int `yaml:"voters" json:"voters" min:"1" max:"256"`
 }

@@ -42,7 +42,7 @@ func TestTheOrderOfVehiclesChangesNoFeature(t *testing.T) {
 		{CenterM: schema.V(-3, -13.5, -1.8), SizeM: vanM}, {CenterM: schema.V(-9, -13.5, -2.2), SizeM: carM},
 		{CenterM: schema.V(-22, -13.5, -1.3), SizeM: busM},
 	}
-	for _, name := range Names() {
+	for _, name := range designNames() {
 		o := &Observation{PositionM: schema.V(-10, -17, -1.4), Vehicles: slices.Clone(vehicles)}
 		want := encode(name, o)
 		slices.Reverse(o.Vehicles)

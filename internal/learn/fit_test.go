@@ -60,7 +60,7 @@ func stripes(design Design, site Site, links int) Examples {
 func nothing() error { return nil }
 
 func TestEveryModelLearnsStripes(t *testing.T) {
-	for _, name := range Names() {
+	for _, name := range designNames() {
 		design := must(NewDesign(name, nil))
 		if design.Describe().Noisy {
 			continue // it differs from its twin only in what it is shown
@@ -175,7 +175,7 @@ func TestHighestBreaksTiesTowardsTheLowestPlace(t *testing.T) {
 
 // BenchmarkEpoch reports training samples a second, with the paper's 365 classes.
 func BenchmarkEpoch(b *testing.B) {
-	for _, name := range Names() {
+	for _, name := range designNames() {
 		b.Run(name, func(b *testing.B) {
 			if !must(NewDesign(name, nil)).Describe().PicksPairs() {
 				b.Skip("it picks no pairs")

@@ -5,14 +5,9 @@
 package learn
 
 import (
-	"bytes"
-	"encoding/json"
-	"maps"
-	"slices"
 	"strings"
 
 	"beamloom/internal/learn/neural"
-	"beamloom/schema"
 )
 
 // Family says where a method comes from.
@@ -29,10 +24,15 @@ const (
 // Position names the baseline that every table shows.
 const Position = "position"
 
-// Design is a model with its options set. It is a pointer to the options, which carry the scenario tags.
-type Design interface {
-	Schedule() Fitting
+// Method is a model with its options set. It is a pointer to the options, which carry the scenario tags.
+type Method interface {
 	Describe() Description
+}
+
+// Design is a Method with a network for each station, as most are.
+type Design interface {
+	Method
+	Schedule() Fitting
 	// Feature and Architecture see one station's site.
 	Feature(Site) (Feature, error)
 	Architecture(Site) neural.Architecture
@@ -60,6 +60,8 @@ type Description struct {
 	PredictsBCT bool
 	// View says whose cameras fill Observation.Pictures.
 	View View
+	// Map says that the model knows the static scene and its lanes.
+	Map bool
 	// NoPosition says that the feature ignores the receiver's position.
 	NoPosition bool
 }
@@ -83,14 +85,16 @@ const (
 	Clear
 )
 
-// Boxes says which other vehicles' true boxes a model gets.
+// Boxes says which other vehicles' boxes a model gets.
 type Boxes string
 
-// VisibleBoxes are those that the receiver's cameras see, and AllBoxes those of every vehicle in the snapshot.
+// DetectedBoxes come from the receiver's pictures. VisibleBoxes are the true boxes of the vehicles in those, and
+// AllBoxes the true boxes of every vehicle in the snapshot.
 const (
-	NoBoxes      Boxes = ""
-	VisibleBoxes Boxes = "visible"
-	AllBoxes     Boxes = "all"
+	NoBoxes       Boxes = ""
+	DetectedBoxes Boxes = "detected"
+	VisibleBoxes  Boxes = "visible"
+	AllBoxes      Boxes = "all"
 )
 
 // Inputs words the model's inputs for a table.
@@ -114,7 +118,13 @@ func (d Description) Inputs() string {
 	if d.ByState {
 		inputs = append(inputs, "true LOS state")
 	}
-	if d.Boxes != NoBoxes {
+	if d.Map {
+		inputs = append(inputs, "map")
+	}
+	switch d.Boxes {
+	case DetectedBoxes:
+		inputs = append(inputs, "detected boxes")
+	case VisibleBoxes, AllBoxes:
 		inputs = append(inputs, "true boxes ("+string(d.Boxes)+")")
 	}
 	return strings.Join(inputs, ", ")
@@ -163,42 +173,3 @@ const byLikelihood, byCover = "likelihood", "cover"
 
 // Schedule returns f.
 func (f Fitting) Schedule() Fitting { return f }
-
-var defaults = map[string]func() Design{}
-
-func register(name string, design func() Design) { defaults[name] = design }
-
-// Names lists the models, Position first.
-func Names() []string {
-	others := slices.DeleteFunc(slices.Sorted(maps.Keys(defaults)), func(name string) bool { return name == Position })
-	return append([]string{Position}, others...)
-}
-
-// Options lends each model's options, at their defaults, to scenario files.
-func Options() map[string]func() any {
-	options := map[string]func() any{}
-	for name, design := range defaults {
-		options[name] = func() any { return design() }
-	}
-	return options
-}
-
-// NewDesign returns a model with settings laid over its defaults. Settings are nil, a Design, or options as JSON or
-// as a map.
-func NewDesign(name string, settings any) (Design, error) {
-	fresh, known := defaults[name]
-	if !known {
-		return nil, schema.BadInput("there is no model %q; the models are %s", name, strings.Join(Names(), ", "))
-	}
-	design := fresh()
-	text, err := json.Marshal(settings)
-	if err != nil {
-		return nil, err
-	}
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(design); err != nil {
-		return nil, schema.BadInput("options of model %s: %w", name, err)
-	}
-	return design, nil
-}

@@ -2,6 +2,7 @@ package learn
 
 import (
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -35,6 +36,14 @@ func must[T any](value T, err error) T {
 		panic(err)
 	}
 	return value
+}
+
+// designNames lists the models that have a feature and a network.
+func designNames() []string {
+	return slices.DeleteFunc(Names(), func(name string) bool {
+		_, err := NewDesign(name, nil)
+		return err != nil
+	})
 }
 
 func encodeStreet(name string, turnRad float64) []float32 {
@@ -75,7 +84,7 @@ func TestCorrectedVDF(t *testing.T) {
 }
 
 func TestTurningTheScenarioChangesNoFeature(t *testing.T) {
-	for _, name := range Names() {
+	for _, name := range designNames() {
 		if diff := cmp.Diff(encodeStreet(name, 0), encodeStreet(name, 2.5), nearly); diff != "" {
 			t.Errorf("%s: %s", name, diff)
 		}

@@ -11,7 +11,7 @@ import (
 // and low vehicles apart, the nearest few vehicles' places, all as seen from the receiver.
 type saba struct {
 	Fitting    `yaml:",inline"`
-	Boxes      Boxes   `yaml:"boxes" json:"boxes" oneof:"visible all"`
+	Boxes      Boxes   `yaml:"boxes" json:"boxes" oneof:"detected visible all"`
 	LaneWidthM float64 `yaml:"lane_width" json:"lane_width" unit:"m" min:"2" max:"10"`
 }
 

@@ -10,7 +10,7 @@ import (
 // vbala is the vision-based beam alignment with location of Xu et al. 2023: the VDF and the network VDBAN.
 type vbala struct {
 	Fitting `yaml:",inline"`
-	Boxes   Boxes `yaml:"boxes" json:"boxes" oneof:"visible all"`
+	Boxes   Boxes `yaml:"boxes" json:"boxes" oneof:"detected visible all"`
 	// CellM is a cell's length along the road and its width.
 	CellM [2]float64 `yaml:"cell" json:"cell" unit:"m" min:"0.1" max:"1000"`
 }
@@ -18,7 +18,7 @@ type vbala struct {
 // correctedVBALA follows the first author's correction of March 2024.
 type correctedVBALA struct {
 	Fitting `yaml:",inline"`
-	Boxes   Boxes      `yaml:"boxes" json:"boxes" oneof:"visible all"`
+	Boxes   Boxes      `yaml:"boxes" json:"boxes" oneof:"detected visible all"`
 	CellM   [2]float64 `yaml:"cell" json:"cell" unit:"m" min:"0.1" max:"1000"`
 	Size    string     `yaml:"size" json:"size" oneof:"compact paper"`
 }

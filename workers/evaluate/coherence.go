@@ -2,6 +2,7 @@ package evaluate
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 
@@ -28,19 +29,19 @@ type coherenceTally struct {
 func (t *coherenceTally) columns() []string { return t.model.Columns() }
 
 // add follows the same snapshots as the fixed intervals do. Without a prediction, a link aligns in every snapshot.
-func (t *coherenceTally) add(batch []train.Link, rater *beams.Rater) error {
-	predicted, err := t.model.PredictBCT(batch)
+func (t *coherenceTally) add(ctx context.Context, batch []train.Link, rater *beams.Rater) error {
+	predicted, err := t.model.PredictBCT(ctx, batch)
 	if err != nil {
 		return err
 	}
-	for _, track := range tracksOf(batch) {
+	for _, track := range train.Tracks(batch) {
 		episode := batch[track[0]].Episode
 		var holder beams.Holder
 		for _, place := range track[min(firstHeldStep, len(track)):] {
 			best := batch[place].Label.Best
 			if best != nil {
 				rater.Load(batch[place].Sample)
-				t.accuracy.Count(episode, predicted[place] == train.BCTGroup(best.BCT))
+				t.accuracy.Count(episode, train.BCTGroup(predicted[place]) == train.BCTGroup(best.BCT))
 			}
 			holder.Step(rater, best, max(predicted[place], 1))
 		}

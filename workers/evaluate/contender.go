@@ -1,6 +1,7 @@
 package evaluate
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -17,7 +18,7 @@ type contender struct {
 	Method
 	columns []string
 	// rank returns each link's candidates, likeliest first. A link without any counts as a miss.
-	rank    func(links []train.Link, top int, positionErrorM float64) ([][]int, error)
+	rank    func(ctx context.Context, links []train.Link, top int, positionErrorM float64) ([][]int, error)
 	tops    []int
 	errorsM []float64
 	// placeless says that no position error changes the candidates.
@@ -44,9 +45,9 @@ func upTo(tops []int, most int) []int {
 }
 
 func methodOf(model *train.Model) Method {
-	about := model.Design.Describe()
+	about := model.About
 	m := Method{
-		Name: model.Name, Design: model.Stored.Model, Family: about.Family, Inputs: model.Inputs(), Size: about.Size,
+		Name: model.Name, Design: model.Stored.Model, Family: about.Family, Inputs: about.Inputs(), Size: about.Size,
 		UsesGroundTruth: model.UsesGroundTruth(), UsesLOSState: about.ByState, OtherTask: !about.PicksPairs(),
 		Fits: model.Stored.Fits,
 	}
@@ -58,7 +59,7 @@ func methodOf(model *train.Model) Method {
 
 func fromModel(model *train.Model, options Options) *contender {
 	c := &contender{columns: model.Columns(), rank: model.Rank, Method: methodOf(model)}
-	c.placeless = model.Design.Describe().NoPosition
+	c.placeless = model.About.NoPosition
 	return c.begin(options.Tops, options.PositionErrorsM...)
 }
 
@@ -76,7 +77,7 @@ func strengthOf(recipe *dataset.Recipe, rater *beams.Rater) func(pair int) float
 
 // tallyBeams scores a batch. Links are the outer loop because loading one into the rater costs more than its rates.
 func tallyBeams(
-	contenders []*contender, batch []train.Link, rater *beams.Rater, hasLOS bool, strength func(pair int) float64,
+	ctx context.Context, contenders []*contender, batch []train.Link, rater *beams.Rater, hasLOS bool, strength func(pair int) float64,
 ) error {
 	type trial struct {
 		tops    []int
@@ -92,7 +93,7 @@ func tallyBeams(
 		for i, errorM := range c.errorsM {
 			if i == 0 || !c.placeless {
 				var err error
-				if ranked, err = c.rank(batch, slices.Max(c.tops), errorM); err != nil {
+				if ranked, err = c.rank(ctx, batch, slices.Max(c.tops), errorM); err != nil {
 					return err
 				}
 			}

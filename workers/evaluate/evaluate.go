@@ -105,11 +105,11 @@ func Run(ctx context.Context, trained *train.Corpus, options Options) (*Result, 
 			return nil, err
 		}
 		batch = result.count(corpus, batch)
-		if err := tallyBeams(contenders, batch, rater, hasLOS, strengthOf(&corpus.Labels.Recipe, rater)); err != nil {
+		if err := tallyBeams(ctx, contenders, batch, rater, hasLOS, strengthOf(&corpus.Labels.Recipe, rater)); err != nil {
 			return nil, err
 		}
 		for _, other := range others {
-			if err := other.add(batch, rater); err != nil {
+			if err := other.add(ctx, batch, rater); err != nil {
 				return nil, err
 			}
 		}
@@ -134,7 +134,7 @@ func Run(ctx context.Context, trained *train.Corpus, options Options) (*Result, 
 // otherTally scores a model that picks no beam pairs.
 type otherTally interface {
 	columns() []string
-	add(batch []train.Link, rater *beams.Rater) error
+	add(ctx context.Context, batch []train.Link, rater *beams.Rater) error
 	report(result *Result)
 }
 
@@ -169,7 +169,7 @@ func enter(
 				return nil, nil, err
 			}
 		}
-		switch about := model.Design.Describe(); {
+		switch about := model.About; {
 		case about.DetectsLOS:
 			others = append(others, &sightTally{model: model})
 			continue
@@ -216,7 +216,7 @@ func loadModels(corpus *train.Corpus, options Options, result *Result) (models [
 	}
 	order := []learn.Family{learn.Baseline, learn.Paper, learn.Ours}
 	slices.SortStableFunc(models, func(a, b *train.Model) int {
-		return slices.Index(order, a.Design.Describe().Family) - slices.Index(order, b.Design.Describe().Family)
+		return slices.Index(order, a.About.Family) - slices.Index(order, b.About.Family)
 	})
 	return models, nil
 }

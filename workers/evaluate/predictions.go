@@ -30,7 +30,7 @@ func Predict(
 		if err != nil {
 			return err
 		}
-		ranked, err := model.Rank(batch, top, 0)
+		ranked, err := model.Rank(ctx, batch, top, 0)
 		if err != nil {
 			return err
 		}
@@ -122,7 +122,7 @@ func readPredictions(ctx context.Context, corpus *train.Corpus, path string, opt
 		Method: Method{
 			Name: strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)), Family: learn.Outside, Inputs: "not known",
 		},
-		rank: func(links []train.Link, _ int, _ float64) ([][]int, error) {
+		rank: func(_ context.Context, links []train.Link, _ int, _ float64) ([][]int, error) {
 			ranked := make([][]int, len(links))
 			for i, link := range links {
 				if p := byLink[link.Key]; p != nil {

@@ -1,6 +1,7 @@
 package evaluate
 
 import (
+	"context"
 	"strconv"
 
 	"beamloom/internal/beams"
@@ -25,7 +26,7 @@ type sightTally struct {
 func (t *sightTally) columns() []string { return t.model.Columns() }
 
 // add counts the links with beams, as every other score does. A link without an answer is an error.
-func (t *sightTally) add(batch []train.Link, _ *beams.Rater) error {
+func (t *sightTally) add(_ context.Context, batch []train.Link, _ *beams.Rater) error {
 	detected, err := t.model.DetectLOS(batch)
 	if err != nil {
 		return err

@@ -2,11 +2,11 @@ package evaluate
 
 import (
 	"cmp"
+	"context"
 
 	"beamloom/internal/beams"
 	"beamloom/internal/learn"
 	"beamloom/internal/learn/score"
-	"beamloom/schema/dataset"
 	"beamloom/workers/train"
 )
 
@@ -28,14 +28,6 @@ const (
 	storedPairs   = 10
 )
 
-func tracksOf(batch []train.Link) [][]int {
-	labels := make([]dataset.Label, len(batch))
-	for i, link := range batch {
-		labels[i] = *link.Label
-	}
-	return beams.Tracks(labels)
-}
-
 // keepLastBeam offers the best pairs of the track's latest snapshot that had any. It thus assumes a full sweep one
 // interval earlier, and misses at the start of each track.
 func keepLastBeam(options Options) *contender {
@@ -43,9 +35,9 @@ func keepLastBeam(options Options) *contender {
 		Method:    Method{Name: KeepLastBeam, Family: learn.Baseline, Inputs: "a full sweep one snapshot earlier"},
 		pointless: true,
 	}
-	c.rank = func(links []train.Link, _ int, _ float64) ([][]int, error) {
+	c.rank = func(_ context.Context, links []train.Link, _ int, _ float64) ([][]int, error) {
 		ranked := make([][]int, len(links))
-		for _, track := range tracksOf(links) {
+		for _, track := range train.Tracks(links) {
 			c.pointless = c.pointless && len(track) == 1
 			var last []int
 			for _, place := range track {
@@ -67,7 +59,7 @@ type trackTally struct {
 }
 
 func (t *trackTally) add(batch []train.Link, rater *beams.Rater, hasLOS bool) {
-	for _, track := range tracksOf(batch) {
+	for _, track := range train.Tracks(batch) {
 		episode := batch[track[0]].Episode
 		var holders [longestHold + 1]beams.Holder
 		for i, place := range track {

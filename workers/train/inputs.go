@@ -6,7 +6,6 @@ import (
 	"beamloom/internal/learn"
 	"beamloom/scenarios"
 	"beamloom/schema"
-	"beamloom/schema/dataset"
 )
 
 // Choose settles which models a run trains: those requested, every one for "all", or else the scenario's. Position is
@@ -14,7 +13,7 @@ import (
 // out, with a sentence in skipped.
 func Choose(s *scenarios.Scenario, requested []string) (names, skipped []string, err error) {
 	for _, name := range requested {
-		if _, err := learn.NewDesign(name, nil); err != nil && name != "all" {
+		if _, err := learn.NewMethod(name, nil); err != nil && name != "all" {
 			return nil, nil, err
 		}
 	}
@@ -25,11 +24,11 @@ func Choose(s *scenarios.Scenario, requested []string) (names, skipped []string,
 			listed && len(requested) == 0; !wanted {
 			continue
 		}
-		design, err := learn.NewDesign(name, s.Models[name])
+		method, err := learn.NewMethod(name, s.Models[name])
 		if err != nil {
 			return nil, nil, err
 		}
-		switch _, err := inputColumns(name, design.Describe(), s.SensorList(), s.StationNames()); {
+		switch _, err := inputColumns(name, method.Describe(), s.SensorList(), s.StationNames()); {
 		case err == nil:
 			names = append(names, name)
 		case named:
@@ -51,15 +50,18 @@ func inputColumns(name string, needs learn.Description, sensors []schema.Sensor,
 		}
 		columns = append(columns, pictures...)
 	}
-	if needs.Boxes != learn.NoBoxes || needs.Cloud {
+	if needs.Boxes == learn.VisibleBoxes || needs.Boxes == learn.AllBoxes || needs.Cloud || needs.Map {
 		columns = append(columns, "vehicles.id", "vehicles.center_m", "vehicles.size_m", "vehicles.yaw_rad")
 	}
+	if needs.Map {
+		columns = append(columns, "tx_position_m")
+	}
+	cameras := receiverCameras(sensors)
+	if len(cameras) == 0 && (needs.Boxes == learn.VisibleBoxes || needs.Boxes == learn.DetectedBoxes) {
+		return nil, schema.BadInput("%s needs a camera on the receiver, and the scenario has none; "+
+			"with the option boxes=all it takes every vehicle's box instead", name)
+	}
 	if needs.Boxes == learn.VisibleBoxes {
-		cameras := receiverCameras(sensors)
-		if len(cameras) == 0 {
-			return nil, schema.BadInput("%s needs a camera on the receiver, and the scenario has none; "+
-				"with the option boxes=all it takes every vehicle's box instead", name)
-		}
 		for _, camera := range cameras {
 			if columns = append(columns, "boxes_"+camera+".id"); needs.View != learn.NoView {
 				columns = append(columns, "boxes_"+camera+".center_m", "boxes_"+camera+".size_m", "boxes_"+camera+".yaw_rad")
@@ -97,99 +99,4 @@ func receiverCameras(sensors []schema.Sensor) (names []string) {
 		}
 	}
 	return names
-}
-
-// observer tells a model what it may know of a link. It is not safe for concurrent use.
-type observer struct {
-	columns     []string
-	boxes       learn.Boxes
-	cameras     []string
-	known       []schema.Vehicle
-	observation learn.Observation
-	// detector and gridder are set for a model that takes an import's detections, and for one that takes the grid.
-	detector *detector
-	gridder  *Gridder
-	// cloud is set for a model that takes the LIDAR's points.
-	cloud *cloudReader
-	// pictures is set for a model with a view.
-	pictures *pictureReader
-	// err is the first sweep or picture that could not be read.
-	err error
-}
-
-func (c *Corpus) newObserver(name string, design learn.Design) (*observer, error) {
-	needs := design.Describe()
-	o := &observer{boxes: needs.Boxes, cameras: receiverCameras(c.Dataset.Sensors)}
-	if needs.View != learn.NoView {
-		o.pictures = &pictureReader{needs.View, c.Dataset.Sensors, needs.Boxes != learn.NoBoxes}
-	}
-	if c.DetectsBoxes() && needs.Boxes != learn.NoBoxes {
-		o.detector, needs.Boxes = &detector{c.Dataset.Sensors, c.Scenario.Receivers.Pose()}, learn.NoBoxes
-		o.columns = []string{dataset.DetectionsColumn, "rx_yaw_rad"}
-	}
-	if needs.Grid {
-		gridder, err := c.NewGridder(name)
-		if err != nil {
-			return nil, err
-		}
-		o.gridder, o.columns, needs.Grid = gridder, append(o.columns, gridder.Columns...), false
-	}
-	columns, err := inputColumns(name, needs, c.Dataset.Sensors, c.Scenario.StationNames())
-	if err != nil {
-		return nil, err
-	}
-	if needs.Cloud {
-		if o.cloud, err = newCloudReader(receiverLidar(c.Dataset.Sensors), needs.Noisy); err != nil {
-			return nil, err
-		}
-	}
-	o.columns = append(o.columns, columns...)
-	return o, c.Dataset.Need(name, o.columns...)
-}
-
-// observe's result is valid until the next call. The position is off by a normal error of errorM in each horizontal
-// axis, which is the same draw for every model and station.
-func (o *observer) observe(site *learn.Site, sample *dataset.Sample, errorM float64) *learn.Observation {
-	o.known = o.known[:0]
-	for i := range sample.Vehicles {
-		if id := sample.Vehicles[i].ID; id != sample.Receiver && o.knows(sample, id) {
-			o.known = append(o.known, sample.Vehicles[i])
-		}
-	}
-	if o.detector != nil {
-		o.known = o.detector.appendVehicles(o.known, sample)
-	}
-	if o.gridder != nil && o.err == nil {
-		o.observation.Grid, o.err = o.gridder.Grid(sample)
-	}
-	if o.pictures != nil && o.err == nil {
-		o.err = o.pictures.observe(&o.observation, sample)
-	}
-	var offsetM schema.Vec3
-	if errorM > 0 {
-		random := schema.Random(0, "position error of "+sample.Receiver, sample.Episode, sample.Snapshot)
-		offsetM = schema.V(random.NormFloat64(), random.NormFloat64(), 0).Scale(errorM)
-	}
-	if o.cloud != nil && o.err == nil {
-		offsetM = offsetM.Add(o.cloud.positionErrorM(sample))
-		o.err = o.cloud.observe(site, &o.observation, sample, offsetM)
-	}
-	site.Observe(&o.observation, sample.RxPositionM, o.known, offsetM)
-	o.observation.Readings = sample.Readings
-	return &o.observation
-}
-
-func (o *observer) knows(sample *dataset.Sample, id string) bool {
-	if o.boxes != learn.VisibleBoxes {
-		return o.boxes == learn.AllBoxes
-	}
-	for _, camera := range o.cameras {
-		boxes := sample.Readings[camera].Boxes
-		for i := range boxes {
-			if boxes[i].ID == id {
-				return true
-			}
-		}
-	}
-	return false
 }

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"beamloom/internal/learn"
+	"beamloom/internal/learn/twin"
 	"beamloom/schema"
-	"beamloom/schema/dataset"
 )
 
 // ErrStale is in the error for a model that learnt from other labels than the dataset has now.
@@ -49,8 +49,8 @@ func (c *Corpus) PairModels() ([]string, error) {
 		if err != nil {
 			return false // Load says why, once it is chosen
 		}
-		design, err := learn.NewDesign(stored.Model, nil)
-		return err == nil && !design.Describe().PicksPairs()
+		method, err := learn.NewMethod(stored.Model, nil)
+		return err == nil && !method.Describe().PicksPairs()
 	}), err
 }
 
@@ -58,10 +58,14 @@ func (c *Corpus) PairModels() ([]string, error) {
 type Model struct {
 	Name   string
 	Stored *learn.Stored
-	Design learn.Design
+	// About has the boxes that the model gets on the dataset whose links it ranks.
+	About learn.Description
 
+	method     learn.Method
+	corpus     *Corpus
 	watcher    *observer
 	predictors []*learn.Predictor // one for each of Stored.Fits
+	twin       *twin.Twin
 }
 
 // Load opens a stored model, and refuses a stale one.
@@ -83,14 +87,19 @@ func (c *Corpus) Load(name string) (*Model, error) {
 			name, ErrStale, stored.Fingerprint, c.Labels.Fingerprint, c.onDisk(c.modelFile(name)))
 	}
 	m := &Model{Name: name, Stored: stored}
-	if m.Design, err = learn.NewDesign(stored.Model, stored.Options); err != nil {
+	if m.method, err = learn.NewMethod(stored.Model, stored.Options); err != nil {
 		return nil, err
 	}
-	if m.watcher, err = c.newObserver(name, m.Design); err != nil {
+	if err := m.watch(c, name); err != nil {
 		return nil, err
+	}
+	design, hasNetworks := m.method.(learn.Design)
+	if !hasNetworks {
+		m.twin, err = c.newTwin(name, m.method)
+		return m, err
 	}
 	for _, fit := range stored.Fits {
-		predictor, err := learn.NewPredictor(m.Design, fit)
+		predictor, err := learn.NewPredictor(design, fit)
 		if err != nil {
 			return nil, schema.BadInput("the model %s does not fit this Beamloom's %s: %w", name, stored.Model, err)
 		}
@@ -102,75 +111,26 @@ func (c *Corpus) Load(name string) (*Model, error) {
 // Columns lists the sample columns that Rank reads.
 func (m *Model) Columns() []string { return m.watcher.columns }
 
-// Rank returns up to top pairs for each link, likeliest first, and none where the link's station has no network.
-// The receiver mistakes its position by a normal error with this deviation in each horizontal axis.
-func (m *Model) Rank(links []Link, top int, positionErrorM float64) ([][]int, error) {
-	if err := m.NeedPairs(); err != nil {
-		return nil, err
-	}
-	return m.rankClasses(links, top, positionErrorM)
+// UsesGroundTruth reports whether the model is told the true boxes of other vehicles, or the true state of
+// the line of sight.
+func (m *Model) UsesGroundTruth() bool {
+	return m.About.Boxes == learn.VisibleBoxes || m.About.Boxes == learn.AllBoxes || m.About.ByState
 }
 
-// NeedPairs refuses a model that predicts something else than beam pairs.
-func (m *Model) NeedPairs() error {
-	if !m.Design.Describe().PicksPairs() {
-		return schema.BadInput("%s picks no beam pairs; 'beamloom evaluate' scores it", m.Name)
+// MoveTo makes the model rank the links of another dataset, with the map and the detector that it had. The caller
+// checks that its stations and beams are the same.
+func (m *Model) MoveTo(other *Corpus) (err error) {
+	cameras := receiverCameras(other.Dataset.Sensors)
+	if m.About.View == learn.ReceiverView && !slices.Equal(cameras, m.watcher.cameras) {
+		return schema.BadInput("%s learnt from the cameras %v, and %s has %v",
+			m.Name, m.watcher.cameras, other.Dataset.Dir, cameras)
 	}
-	return nil
+	return m.watch(other, m.Name+", on "+other.Dataset.Dir+",")
 }
 
-// DetectLOS tells, for a model that detects it, whether each link is in line of sight. It is nil where the link's
-// station has no network.
-func (m *Model) DetectLOS(links []Link) ([]*bool, error) {
-	ranked, err := m.rankClasses(links, 1, 0)
-	detected := make([]*bool, len(ranked))
-	for i, classes := range ranked {
-		if len(classes) > 0 {
-			detected[i] = new(classes[0] == learn.Clear)
-		}
+func (m *Model) watch(c *Corpus, name string) (err error) {
+	if m.watcher, err = c.newObserver(name, m.method); err == nil {
+		m.corpus, m.About = c, m.watcher.about
 	}
-	return detected, err
-}
-
-// PredictBCT gives, for a model that predicts it, the snapshots for which to hold each link's best pair. Links must
-// come in whole episodes. It is 0 before a track's third snapshot, and where the link's station has no network.
-func (m *Model) PredictBCT(links []Link) ([]int, error) {
-	ranked, err := m.rankClasses(links, 1, 0)
-	holds := make([]int, len(ranked))
-	for i, classes := range ranked {
-		if len(classes) > 0 {
-			holds[i] = classes[0]
-		}
-	}
-	return holds, err
-}
-
-func (m *Model) rankClasses(links []Link, top int, positionErrorM float64) ([][]int, error) {
-	ranked, keys, earlier := make([][]int, len(links)), make([]dataset.Key, len(links)), 0
-	for place, link := range links {
-		keys[place] = link.Key
-	}
-	tracks := historyOf(keys)
-	if m.Design.Describe().PredictsBCT {
-		earlier = learn.BCTFrames - 1
-	}
-	for i, fit := range m.Stored.Fits {
-		var places []int
-		for place, link := range links {
-			if link.Station == fit.Site.Station && (fit.LOS == nil || *fit.LOS == link.LOS) &&
-				tracks.back(place, earlier) != none {
-				places = append(places, place)
-			}
-		}
-		pairs, err := m.predictors[i].Rank(len(places), top, func(row, back int) *learn.Observation {
-			return m.watcher.observe(&fit.Site, links[tracks.back(places[row], back)].Sample, positionErrorM)
-		})
-		if err != nil {
-			return nil, err
-		}
-		for row, place := range places {
-			ranked[place] = pairs[row]
-		}
-	}
-	return ranked, m.watcher.err
+	return err
 }

@@ -2,7 +2,6 @@ package train
 
 import (
 	"fmt"
-	"slices"
 
 	"beamloom/internal/learn"
 	"beamloom/schema"
@@ -47,8 +46,7 @@ func camerasOf(view learn.View, sensors []schema.Sensor, station string) (camera
 type pictureReader struct {
 	view    learn.View
 	sensors []schema.Sensor
-	// boxed gives each picture its boxes: the detected ones if the sample has any, or else the true ones.
-	boxed bool
+	boxes   learn.Boxes
 }
 
 func (r *pictureReader) observe(o *learn.Observation, sample *dataset.Sample) error {
@@ -61,8 +59,10 @@ func (r *pictureReader) observe(o *learn.Observation, sample *dataset.Sample) er
 		}
 		picture := learn.Picture{Camera: *sensor.Camera, TiltRad: sensor.Mounting.TiltRad, RGB: rgb}
 		picture.Width, picture.Height = width, height
-		if r.boxed {
-			picture.Boxes = slices.Clip(reading.Boxes)
+		switch r.boxes {
+		case learn.VisibleBoxes:
+			picture.Boxes = reading.Boxes
+		case learn.DetectedBoxes:
 			for _, found := range sample.Detections() {
 				if found.Sensor == camera {
 					picture.Boxes = append(picture.Boxes, found.Box)

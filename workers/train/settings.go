@@ -11,7 +11,7 @@ import (
 // Settings returns a model's options as the dataset's scenario gives them, changed by sets such as "epochs=20" or
 // "models.vbala.epochs=20" and checked as a scenario file's are.
 func (c *Corpus) Settings(model string, sets []string) (any, error) {
-	if _, err := learn.NewDesign(model, nil); err != nil {
+	if _, err := learn.NewMethod(model, nil); err != nil {
 		return nil, err
 	}
 	prefix := "models." + model + "."

@@ -24,7 +24,7 @@ type Options struct {
 	Model string
 	// Name is what the result is stored and scored as. It defaults to Model.
 	Name string
-	// Settings lies over the model's defaults, as learn.NewDesign takes it.
+	// Settings lies over the model's defaults, as learn.NewMethod takes it.
 	Settings any
 	// Progress counts epochs, over all networks.
 	Progress schema.Progress
@@ -34,21 +34,21 @@ type Options struct {
 // checkpoint of it if there is one. A stored model of the same name stays until the new one is finished.
 func (c *Corpus) Train(ctx context.Context, options Options) (*learn.Stored, error) {
 	name := cmp.Or(options.Name, options.Model)
-	design, err := learn.NewDesign(options.Model, options.Settings)
+	method, err := learn.NewMethod(options.Model, options.Settings)
 	if err != nil {
 		return nil, err
 	}
 	if name != options.Model && (slices.Contains(learn.Names(), name) || name == "fixed-bct" || name == "true-bct") {
 		return nil, schema.BadInput("the name %s belongs to another model than %s", name, options.Model)
 	}
-	watcher, err := c.newObserver(options.Model, design)
+	watcher, err := c.newObserver(options.Model, method)
 	if err = errors.Join(err, checkName(name)); err != nil {
 		return nil, err
 	}
 	stored := &learn.Stored{
 		Format: learn.Format, Model: options.Model, Fingerprint: c.Labels.Fingerprint, Build: schema.Version(),
 	}
-	if stored.Options, err = json.Marshal(design); err != nil {
+	if stored.Options, err = json.Marshal(method); err != nil {
 		return nil, err
 	}
 	switch finished, err := learn.Load(c.onDisk(c.modelFile(name))); {
@@ -57,7 +57,12 @@ func (c *Corpus) Train(ctx context.Context, options Options) (*learn.Stored, err
 	case err != nil && !errors.Is(err, fs.ErrNotExist):
 		return nil, schema.BadInput("%w; move it away to train %s again", err, name)
 	}
-	if err := c.fit(ctx, name, design, watcher, stored, options.Progress); err != nil {
+	if design, hasNetworks := method.(learn.Design); hasNetworks {
+		err = c.fit(ctx, name, design, watcher, stored, options.Progress)
+	} else {
+		_, err = c.newTwin(name, method) // which has nothing to learn, and is stored as its options
+	}
+	if err != nil {
 		return nil, err
 	}
 	if err := c.store(c.modelFile(name), stored); err != nil {
@@ -70,7 +75,7 @@ func (c *Corpus) Train(ctx context.Context, options Options) (*learn.Stored, err
 }
 
 func sameRecipe(a, b *learn.Stored) bool {
-	return a.Format == b.Format && a.Model == b.Model && a.Fingerprint == b.Fingerprint &&
+	return a.Format == b.Format && a.Model == b.Model && a.Fingerprint == b.Fingerprint && a.Detector == b.Detector &&
 		bytes.Equal(a.Options, b.Options)
 }
 

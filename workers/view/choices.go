@@ -1,6 +1,7 @@
 package view
 
 import (
+	"context"
 	"net/url"
 	"slices"
 
@@ -39,7 +40,7 @@ func (c *catalog) choices(query url.Values, _ *reply) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	ranked, err := model.Rank(each(rows, func(r row) train.Link { return r.Link }), choicesShown, 0)
+	ranked, err := model.Rank(context.Background(), each(rows, func(r row) train.Link { return r.Link }), choicesShown, 0)
 	if err != nil {
 		return nil, err
 	}

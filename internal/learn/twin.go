@@ -1,0 +1,41 @@
+package learn
+
+import "beamloom/internal/learn/twin"
+
+// The two methods of our own that trace a twin of the street, and so have no network.
+type (
+	// Twin picks beam pairs.
+	Twin struct {
+		twin.Options `yaml:",inline"`
+		Boxes        Boxes `yaml:"boxes" json:"boxes" oneof:"detected visible all"`
+	}
+	// TwinBCT says how long to hold one.
+	TwinBCT struct {
+		Twin `yaml:",inline"`
+		// Keep is the share of the best rate under which a pair is given up.
+		Keep float64 `yaml:"keep" json:"keep" min:"0" max:"1"`
+	}
+)
+
+func init() {
+	options := twin.Options{Worlds: 8, Reflections: 4, BoxError: 0.02, PositionErrorM: 0.1, Lanes: true, Memory: 10, Seed: 1}
+	register("twin", func() Method { return &Twin{options, VisibleBoxes} })
+	register("twin-bct", func() Method {
+		m := &TwinBCT{Twin{options, VisibleBoxes}, 0.75}
+		m.Worlds = 3
+		return m
+	})
+}
+
+// Describe implements Method.
+func (m *Twin) Describe() Description { return Description{Family: Ours, Boxes: m.Boxes, Map: true} }
+
+// Describe implements Method.
+func (m *TwinBCT) Describe() Description {
+	about := m.Twin.Describe()
+	about.PredictsBCT = true
+	return about
+}
+
+// Tracing returns what both twins have in common.
+func (m *Twin) Tracing() twin.Options { return m.Options }

@@ -1,0 +1,92 @@
+package train
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"runtime"
+
+	"golang.org/x/sync/errgroup"
+
+	"beamloom/internal/beams"
+	"beamloom/internal/formats/scenefile"
+	"beamloom/internal/learn"
+	"beamloom/internal/learn/twin"
+	"beamloom/schema"
+	"beamloom/schema/dataset"
+	"beamloom/workers/simulate"
+)
+
+// Scene loads the dataset's static scene. For an import without one, the error wraps fs.ErrNotExist.
+func (c *Corpus) Scene() (*schema.Scene, error) {
+	return scenefile.LoadConfined(c.onDisk("scene/scene.xml"))
+}
+
+// newTwin takes the dataset's scene and road for the map.
+func (c *Corpus) newTwin(name string, method learn.Method) (*twin.Twin, error) {
+	if err := c.Dataset.Need(name, "paths"); err != nil {
+		return nil, err
+	}
+	scene, err := c.Scene()
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, schema.BadInput("%s needs a map, and %s has no scene", name, c.Dataset.Dir)
+	} else if err != nil {
+		return nil, err
+	}
+	return twin.New(twin.Map{
+		Scene: scene, Road: c.Scenario.Road.Level(), Radio: (&simulate.Stage{Scenario: *c.Scenario}).RadioSettings(),
+		Recipe: &c.Labels.Recipe, IntervalS: c.Dataset.IntervalS,
+	}, method.(interface{ Tracing() twin.Options }).Tracing())
+}
+
+// Tracks groups links of whole episodes as beams.Tracks does.
+func Tracks(links []Link) [][]int {
+	labels := make([]dataset.Label, len(links))
+	for i, link := range links {
+		labels[i].Key = link.Key
+	}
+	return beams.Tracks(labels)
+}
+
+// overTracks asks a twin about each track, on all cores, and returns the answers in the order of the links.
+func overTracks[Answer any](
+	ctx context.Context, m *Model, links []Link, errorM float64, ask func([]twin.Sight) ([]Answer, error),
+) ([]Answer, error) {
+	answers := make([]Answer, len(links))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for _, places := range Tracks(links) {
+		if !m.corpus.FromStation(links[places[0]].Key) {
+			continue
+		}
+		group.Go(func() error {
+			track := make([]twin.Sight, len(places))
+			for i, place := range places {
+				track[i] = m.sight(links[place].Sample, errorM)
+			}
+			given, err := ask(track)
+			for i, answer := range given {
+				answers[places[i]] = answer
+			}
+			return err
+		})
+	}
+	return answers, errors.Join(group.Wait(), ctx.Err())
+}
+
+// sight keeps of each vehicle only its box, and leaves out the true velocities.
+func (m *Model) sight(sample *dataset.Sample, errorM float64) twin.Sight {
+	offsetM, scenario := positionErrorM(sample, errorM), m.corpus.Scenario
+	box := func(v schema.Vehicle) schema.Vehicle {
+		return schema.Vehicle{CenterM: v.CenterM.Add(offsetM), SizeM: v.SizeM, YawRad: v.YawRad}
+	}
+	station, receiver := scenario.Stations[sample.Station], scenario.Receivers
+	s := twin.Sight{Key: sample.Key, Own: box(sample.Vehicle(sample.Receiver)), Others: m.watcher.appendOthers(nil, sample)}
+	s.Tx = schema.Antenna{Pose: station.Pose(), Element: station.Element()}
+	s.Tx.Pose.PositionM = sample.TxPositionM
+	s.Rx = schema.Antenna{Pose: s.Own.Roof().Mount(receiver.Pose()), Element: receiver.Element()}
+	for i, other := range s.Others {
+		s.Others[i] = box(other)
+	}
+	return s
+}
