@@ -1,7 +1,6 @@
 package train
 
 import (
-	"bufio"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/json"
@@ -21,7 +20,7 @@ type cachedRows struct {
 	rows, columns   int
 
 	file    *os.File
-	drafted *bufio.Writer // set while the table is being written
+	drafted bool // while the table is being written
 }
 
 // openCache opens the table made from these inputs, or begins it if there is none.
@@ -41,7 +40,7 @@ func openCache(dir, slot string, rows, columns int, inputs ...any) (*cachedRows,
 	if c.file, err = os.Create(filepath.Join(dir, c.name+"."+rand.Text())); err != nil {
 		return nil, err
 	}
-	c.drafted = bufio.NewWriterSize(c.file, 1<<20)
+	c.drafted = true
 	return c, nil
 }
 
@@ -70,15 +69,18 @@ func (c *cachedRows) Read(row int, values []float32) error {
 	return err
 }
 
-// add appends a row to a draft. The writer keeps a failure for commit.
-func (c *cachedRows) add(values []float32) { _, _ = c.drafted.Write(bytesOf(values)) }
+// write sets a row of a draft. It is safe for concurrent use.
+func (c *cachedRows) write(row int, values []float32) error {
+	_, err := c.file.WriteAt(bytesOf(values), c.offset(row))
+	return err
+}
 
 // commit publishes a draft and opens it for reading.
 func (c *cachedRows) commit() error {
-	if c.drafted == nil {
+	if !c.drafted {
 		return nil
 	}
-	if err := errors.Join(c.drafted.Flush(), c.file.Sync(), c.file.Close()); err != nil {
+	if err := errors.Join(c.file.Sync(), c.file.Close()); err != nil {
 		return err
 	}
 	// Another run may have published the same table first, and cleared this draft away.
@@ -86,7 +88,7 @@ func (c *cachedRows) commit() error {
 	if err := c.open(); err != nil {
 		return errors.Join(renamed, err)
 	}
-	c.drafted = nil
+	c.drafted = false
 	entries, err := os.ReadDir(c.dir)
 	for _, entry := range entries {
 		if name := entry.Name(); name != c.name && strings.HasPrefix(name, c.slot+".") {
@@ -98,7 +100,7 @@ func (c *cachedRows) commit() error {
 
 func (c *cachedRows) close() {
 	c.file.Close()
-	if c.drafted != nil {
+	if c.drafted {
 		os.Remove(c.file.Name())
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"beamloom/internal/beams"
 	"beamloom/internal/learn"
@@ -16,10 +15,8 @@ import (
 // tables are one station's cached features and rates.
 type tables struct {
 	site            *learn.Site
-	feature         learn.Feature
 	features, rates *cachedRows
 	powers          *cachedRows // nil unless the targets need them
-	row             []float32
 }
 
 // prepare gives each station its rows, from the cache or from one pass over the shards. The caller calls release,
@@ -49,21 +46,24 @@ func (c *Corpus) prepare(
 			cache, err := openCache(dir, fmt.Sprintf("%s_%d", slot, i), s.rows(), size,
 				c.Labels.Fingerprint, program, s.site, options)
 			if err == nil {
-				if opened = append(opened, cache); cache.drafted != nil {
+				if opened = append(opened, cache); cache.drafted {
 					columns = append(columns, madeFrom...)
 				}
 			}
 			return cache, err
 		}
 		t := &tables{site: &s.site}
-		if t.feature, err = design.Feature(s.site); err != nil {
+		if s.feature, err = design.Feature(s.site); err != nil {
 			return release, err
 		}
 		slot, key := model, options
-		if t.feature.Shared != "" {
-			slot, key = t.feature.Shared, nil
+		if s.feature.Shared != "" {
+			slot, key = s.feature.Shared, nil
 		}
-		if t.features, err = open(slot, t.feature.Size, key, watcher.columns); err != nil {
+		if boxes := watcher.about.Boxes; boxes != learn.NoBoxes {
+			slot += "_" + string(boxes)
+		}
+		if t.features, err = open(slot, s.feature.Size, []any{key, watcher.detectorID}, watcher.columns); err != nil {
 			return release, err
 		}
 		if t.rates, err = open("rates", len(s.site.Pairs), nil, c.RateColumns()); err != nil {
@@ -75,11 +75,10 @@ func (c *Corpus) prepare(
 			}
 			s.Powers = t.powers
 		}
-		s.feature = t.feature
 		s.Features, s.Rates, byStation[s.site.Station] = t.features, t.rates, t
 	}
 	if len(columns) > 0 {
-		if err := c.fill(ctx, byStation, watcher, columns); err != nil {
+		if err := c.fill(ctx, model, design, byStation, columns); err != nil {
 			return release, err
 		}
 	}
@@ -122,45 +121,4 @@ func featureOptions(design learn.Design) (map[string]any, error) {
 		delete(options, key)
 	}
 	return options, nil
-}
-
-func (c *Corpus) fill(ctx context.Context, byStation map[string]*tables, watcher *observer, columns []string) error {
-	rater := beams.NewRater(&c.Labels.Recipe)
-	for batch, err := range c.Batches(ctx, AllSplits, columns...) {
-		if err != nil {
-			return err
-		}
-		for _, link := range batch {
-			t := byStation[link.Station]
-			if t == nil || !teaches(link) {
-				continue
-			}
-			if t.features.drafted != nil {
-				t.feature.Encode(watcher.observe(t.site, link.Sample, 0), t.blankRow(t.feature.Size))
-				t.features.add(t.row)
-			}
-			t.addPairs(t.rates, rater, link, rater.Rate)
-			t.addPairs(t.powers, rater, link, rater.SNR)
-		}
-	}
-	return watcher.err
-}
-
-// addPairs adds a measure of each class to a table, if that is being written.
-func (t *tables) addPairs(table *cachedRows, rater *beams.Rater, link Link, measure func(pair int) float64) {
-	if table == nil || table.drafted == nil {
-		return
-	}
-	rater.Load(link.Sample)
-	row := t.blankRow(len(t.site.Pairs))
-	for class, pair := range t.site.Pairs {
-		row[class] = float32(measure(pair))
-	}
-	table.add(row)
-}
-
-func (t *tables) blankRow(size int) []float32 {
-	t.row = slices.Grow(t.row[:0], size)[:size]
-	clear(t.row)
-	return t.row
 }

@@ -16,6 +16,8 @@ type observer struct {
 	antenna     schema.Pose // on the roof
 	known       []schema.Vehicle
 	observation learn.Observation
+	// detectorID tells one trained detector from another, for a model that takes its boxes.
+	detectorID string
 	// gridder is set for a model that takes the grid, cloud for one that takes the LIDAR's points, and pictures for
 	// one with a view.
 	gridder  *Gridder
