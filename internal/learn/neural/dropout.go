@@ -12,9 +12,8 @@ func (l Layers) Dropout(x *Node, share float64) *Node {
 	if l.draws == nil {
 		return x
 	}
-	draws := l.draws(x)
-	kept := graph.ConvertDType(graph.GreaterOrEqual(draws, graph.Scalar(x.Graph(), x.DType(), share)), x.DType())
-	return graph.Mul(x, graph.StopGradient(graph.DivScalar(kept, 1-share)))
+	kept := oneUnlessNegative(graph.AddScalar(l.draws(x), -share))
+	return graph.Mul(x, graph.DivScalar(kept, 1-share))
 }
 
 // drawDropout fills in a step's uniform numbers, which follow from the seed so that a resumed fit repeats them.

@@ -34,9 +34,11 @@ func (l Layers) In(format string, args ...any) Layers {
 	return l
 }
 
+const linearGain = 0.5
+
 // Linear is a fully connected layer over the last axis.
 func (l Layers) Linear(x *Node, outputs int) *Node {
-	return l.dense(x, outputs, 0.5, activation.TypeNone)
+	return l.dense(x, outputs, linearGain, activation.TypeNone)
 }
 
 // Dense is Linear followed by a ReLU.
@@ -45,11 +47,35 @@ func (l Layers) Dense(x *Node, outputs int) *Node {
 }
 
 func (l Layers) dense(x *Node, outputs int, gain float64, after activation.Type) *Node {
-	inputs := x.Shape().Dim(-1)
+	kernel, bias := l.denseWeights(x.Shape().Dim(-1), outputs, gain)
+	x = nn.Dense(x, fillLanes(kernel), fillLanes(bias), compute.DenseLayoutInputOutputs, after)
+	return firstChannels(x, outputs)
+}
+
+func (l Layers) denseWeights(inputs, outputs int, gain float64) (kernel, bias *Node) {
 	deviation := gain / math.Sqrt(float64(inputs))
-	kernel := l.weight(l.prefix+"kernel", start{deviation: deviation}, []int{inputs, outputs})
-	bias := l.weight(l.prefix+"bias", start{deviation: deviation / 4}, []int{outputs})
-	return nn.Dense(x, kernel, bias, compute.DenseLayoutInputOutputs, after)
+	return l.weight(l.prefix+"kernel", start{deviation: deviation}, []int{inputs, outputs}),
+		l.weight(l.prefix+"bias", start{deviation: deviation / 4}, []int{outputs})
+}
+
+// fillLanes pads a weight's last axis with zeros to whole vectors. A few outputs left over take longer than all the
+// others together. firstChannels drops the results of the padding.
+func fillLanes(weight *Node) *Node {
+	const lanes = 16
+	shape := weight.Shape().Clone()
+	channels := &shape.Dimensions[shape.Rank()-1]
+	if *channels%lanes == 0 || *channels < lanes/2 {
+		return weight
+	}
+	*channels = lanes - *channels%lanes
+	return graph.Concatenate([]*Node{weight, graph.Zeros(weight.Graph(), shape)}, -1)
+}
+
+func firstChannels(x *Node, count int) *Node {
+	if x.Shape().Dim(-1) == count {
+		return x
+	}
+	return graph.SliceAxis(x, -1, graph.AxisRange(0, count))
 }
 
 // Perceptron is a Dense layer of each hidden width and then a Linear one.
@@ -113,11 +139,14 @@ func (l Layers) Encoder(x *Node, heads, hidden int) *Node {
 // Strongest is the maximum over the tokens of [batch, tokens, width]. Equal winners share the gradient, where
 // graph.ReduceMax would give all of it to each.
 func Strongest(x *Node) *Node {
-	most := graph.ReduceAndKeep(x, graph.ReduceMax, 1)
-	winners := graph.StopGradient(graph.ReduceSum(graph.ConvertDType(graph.Equal(x, most), x.DType()), 1))
-	most = graph.Squeeze(most, 1)
-	settled := graph.StopGradient(most)
-	return graph.Add(settled, graph.Div(graph.Sub(most, settled), winners))
+	winners := oneUnlessNegative(graph.Sub(x, graph.ReduceAndKeep(x, graph.ReduceMax, 1)))
+	return graph.Div(graph.ReduceSum(graph.Mul(x, winners), 1), graph.ReduceSum(winners, 1))
+}
+
+// oneUnlessNegative is 0 for a value under -10⁻³⁰. It takes arithmetic, which has vector code where the conversion
+// of a comparison has none, and no gradient passes it.
+func oneUnlessNegative(x *Node) *Node {
+	return graph.StopGradient(graph.MinScalar(activation.Relu(graph.AddScalar(graph.MulScalar(x, 1e30), 1)), 1))
 }
 
 // Columns takes a run of columns from flat features and gives it a shape: Columns(x, 2, 8, 4) is [batch, 8, 4].

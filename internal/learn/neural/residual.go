@@ -27,7 +27,12 @@ func (l Layers) BiasedFilter(x *Node, size, stride, filters int) *Node {
 	if size == 1 && stride == 1 {
 		return l.Linear(x, filters)
 	}
-	return graph.Add(l.Filter(x, size, stride, filters), l.weight(l.prefix+"bias", start{}, []int{1, 1, 1, filters}))
+	return addBias(l.Filter(x, size, stride, filters), l.weight(l.prefix+"bias", start{}, []int{1, 1, 1, filters}))
+}
+
+// addBias works on a matrix, since the sum that is its gradient has no vector code once an axis has the size 1.
+func addBias(x, bias *Node) *Node {
+	return graph.ReshapeWithShape(graph.Add(graph.Reshape(x, -1, bias.Shape().Size()), graph.Reshape(bias, 1, -1)), x.Shape())
 }
 
 // Shrink takes the greatest value in each window of an odd size, at every second row and column.
@@ -36,11 +41,18 @@ func Shrink(x *Node, size int) *Node {
 	return graph.MaxPool(x).Window(size).Strides(2).PaddingPerDim([][2]int{margin, margin}).Done()
 }
 
-// Patches is a convolution whose size and stride are the same, and divide both sides. It is one matrix product.
+// Patches is a convolution whose size and stride are the same, and divide both sides. Each row of a patch lies
+// together in memory, so it serves as the channels of one tap, and nothing is copied.
 func (l Layers) Patches(x *Node, size, filters int) *Node {
 	batch, height, width := x.Shape().Dim(0), x.Shape().Dim(1)/size, x.Shape().Dim(2)/size
-	x = graph.TransposeAllAxes(graph.Reshape(x, batch, height, size, width, -1), 0, 1, 3, 2, 4)
-	return l.Linear(graph.Reshape(x, batch, height, width, -1), filters)
+	kernel, bias := l.denseWeights(size*size*x.Shape().Dim(3), filters, linearGain)
+	kernel = fillLanes(graph.Reshape(kernel, size, 1, -1, filters))
+	// GoMLX gives the input a wrong gradient under an even kernel, so that gets one more tap, which meets only padding.
+	spare := 1 - size%2
+	kernel = graph.Pad(kernel, graph.ScalarZero(x.Graph(), x.DType()), graph.PadAxis{End: spare})
+	x = graph.Reshape(x, batch*height, size, width, -1)
+	x = graph.Convolve(x, kernel).PaddingPerDim([][2]int{{0, spare}, {0, 0}}).Done()
+	return graph.Reshape(addBias(firstChannels(x, filters), bias), batch, height, width, filters)
 }
 
 // Stage is a run of residual blocks whose outputs have four times Filters channels.

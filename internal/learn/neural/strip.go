@@ -3,18 +3,15 @@ package neural
 import (
 	"math"
 
-	"github.com/gomlx/compute"
-	"github.com/gomlx/compute/shapes"
 	"github.com/gomlx/gomlx/core/graph"
 	"github.com/gomlx/gomlx/ml/layers/activation"
-	"github.com/gomlx/gomlx/ml/nn"
 )
 
 // StripConvolution is a padded 3 x 3 convolution over a long and narrow picture [batch, length, width, channels],
 // followed by a ReLU. Each stride, 1 or 2, must divide its side.
 //
 // With a handful of channels, a matrix product for each pixel leaves the vector lanes empty. So the kernel is spread
-// into a banded matrix that takes three whole rows at once, which is more arithmetic and several times quicker.
+// into bands that take a whole row as the channels of one tap, which is more arithmetic and several times quicker.
 func (l Layers) StripConvolution(x *Node, filters, alongStride, acrossStride int) *Node {
 	const size = 3
 	g, batch, length, width, channels := x.Graph(), x.Shape().Dim(0), x.Shape().Dim(1), x.Shape().Dim(2), x.Shape().Dim(3)
@@ -32,22 +29,11 @@ func (l Layers) StripConvolution(x *Node, filters, alongStride, acrossStride int
 		}
 	}
 	spread := graph.Einsum("atcf,tio->aiocf", kernel, graph.Reshape(graph.Const(g, band), size, width, narrowed))
-	spread = graph.Reshape(graph.TransposeAllAxes(spread, 0, 1, 3, 2, 4), -1, narrowed*filters)
-
-	// A group has the rows that one stride covers. Its window is those, the row before and, for stride 1, the row after.
-	rowSize, groups := width*channels, length/alongStride
-	x = graph.Reshape(x, batch, groups, alongStride*rowSize)
-	margin := graph.Zeros(g, shapes.Make(x.DType(), batch, 1, rowSize))
-	earlier := graph.Slice(x, graph.AxisRange(), graph.AxisRange(0, groups-1), graph.AxisRange((alongStride-1)*rowSize))
-	window := []*Node{graph.Concatenate([]*Node{margin, earlier}, 1), x}
-	if alongStride == 1 {
-		window = append(window, graph.Concatenate([]*Node{graph.SliceAxis(x, 1, graph.AxisRange(1)), margin}, 1))
-	}
+	spread = graph.Reshape(graph.TransposeAllAxes(spread, 0, 1, 3, 2, 4), 1, size, width*channels, narrowed*filters)
 	biases := graph.Reshape(graph.BroadcastToDims(bias, narrowed, filters), -1)
-	rows := graph.Reshape(graph.Concatenate(window, 2), batch*groups, -1)
-	return graph.Reshape(relu(rows, spread, biases), batch, groups, narrowed, filters)
-}
 
-func relu(x, kernel, bias *Node) *Node {
-	return nn.Dense(x, kernel, bias, compute.DenseLayoutInputOutputs, activation.TypeRelu)
+	x = graph.Convolve(graph.Reshape(x, batch, 1, length, -1), fillLanes(spread)).StridePerAxis(1, alongStride).
+		PaddingPerDim([][2]int{{0, 0}, {1, 2 - alongStride}}).Done()
+	x = firstChannels(activation.Relu(addBias(x, fillLanes(biases))), narrowed*filters)
+	return graph.Reshape(x, batch, length/alongStride, narrowed, filters)
 }
