@@ -9,6 +9,8 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"beamloom/internal/learn/neural"
 	"beamloom/schema"
 )
@@ -126,7 +128,7 @@ func (f *Fit) Continue(
 				}
 				saved = time.Now()
 			}
-			loss, err := run.learn(order[first:min(first+run.Batch, len(order))], f.Step+1)
+			loss, err := run.learn(order[first:], f.Step+1)
 			if err != nil {
 				return err
 			}
@@ -158,12 +160,19 @@ func (f *Fit) endEpoch(run *fitRun) error {
 type fitRun struct {
 	Fitting
 	Examples
-	pairs             []int
-	network           *neural.Network
-	trainer           *neural.Trainer
-	cover             cover
-	inputs            int
-	stepsPerEpoch     int
+	pairs         []int
+	network       *neural.Network
+	trainer       *neural.Trainer
+	cover         cover
+	inputs        int
+	stepsPerEpoch int
+	// next is loaded while the network learns from current.
+	current, next batch
+}
+
+// batch is the rows of one step.
+type batch struct {
+	step              int
 	features, targets []float32
 }
 
@@ -185,7 +194,9 @@ func (f *Fit) start(design Design, examples Examples) (*fitRun, error) {
 	}
 	run.trainer.WeightDecay, run.trainer.Adadelta = run.WeightDecay, run.adadelta
 	run.stepsPerEpoch = (len(run.Train) + run.Batch - 1) / run.Batch
-	run.features, run.targets = make([]float32, run.Batch*run.inputs), make([]float32, run.Batch*len(run.pairs))
+	for _, b := range []*batch{&run.current, &run.next} {
+		b.features, b.targets = make([]float32, run.Batch*run.inputs), make([]float32, run.Batch*len(run.pairs))
+	}
 	f.Parameters = network.Parameters()
 	if f.Step > 0 {
 		err = errors.Join(network.SetWeights(f.Latest), run.trainer.SetMemory(f.Latest))
@@ -224,25 +235,43 @@ func (r *fitRun) order(epoch int) []int {
 	return order
 }
 
-func (r *fitRun) learn(chosen []int, step int) (loss float64, err error) {
-	clear(r.targets)
-	for i, index := range chosen {
-		example := r.Train[index]
-		if err := r.Features.Read(example.Row, rowOf(r.features, i, r.inputs)); err != nil {
+// learn takes one step, on the first batch of what is left of an epoch's order.
+func (r *fitRun) learn(left []int, step int) (float64, error) {
+	if r.next.step != step {
+		if err := r.load(&r.next, left, step); err != nil {
 			return 0, err
 		}
-		if err := r.target(example, rowOf(r.targets, i, len(r.pairs))); err != nil {
-			return 0, err
+	}
+	r.current, r.next = r.next, r.current
+	var loading errgroup.Group
+	if len(left) > r.Batch {
+		loading.Go(func() error { return r.load(&r.next, left[r.Batch:], step+1) })
+	}
+	loss, err := r.trainer.Step(r.current.features, r.current.targets, step, r.learningRate(step))
+	return loss, errors.Join(err, loading.Wait())
+}
+
+func (r *fitRun) load(b *batch, left []int, step int) error {
+	chosen := left[:min(r.Batch, len(left))]
+	b.step = step
+	clear(b.targets)
+	for i, index := range chosen {
+		example := r.Train[index]
+		if err := r.Features.Read(example.Row, rowOf(b.features, i, r.inputs)); err != nil {
+			return err
+		}
+		if err := r.target(example, rowOf(b.targets, i, len(r.pairs))); err != nil {
+			return err
 		}
 	}
 	if r.Dropout > 0 {
-		dropOut(r.features, r.Dropout, schema.Random(r.Seed, "dropout", step))
+		dropOut(b.features[:len(chosen)*r.inputs], r.Dropout, schema.Random(r.Seed, "dropout", step))
 	}
 	// A short batch is padded with copies that have no target, since blank rows would spoil its mean and variance.
 	for i := len(chosen); i < r.Batch; i++ {
-		copy(rowOf(r.features, i, r.inputs), rowOf(r.features, i%len(chosen), r.inputs))
+		copy(rowOf(b.features, i, r.inputs), rowOf(b.features, i%len(chosen), r.inputs))
 	}
-	return r.trainer.Step(r.features, r.targets, step, r.learningRate(step))
+	return nil
 }
 
 // dropOut scales the values that stay, so that their expectation does (Srivastava et al. 2014).
@@ -310,18 +339,18 @@ func (r *fitRun) learningRate(step int) float64 {
 
 func (r *fitRun) validate() (Epoch, error) {
 	var hits, achieved, best, loss float64
-	rates := r.targets[:len(r.pairs)]
-	for batch := range slices.Chunk(r.Validation, r.Batch) {
-		for i, example := range batch {
-			if err := r.Features.Read(example.Row, rowOf(r.features, i, r.inputs)); err != nil {
+	features, rates := r.current.features, r.current.targets[:len(r.pairs)]
+	for links := range slices.Chunk(r.Validation, r.Batch) {
+		for i, example := range links {
+			if err := r.Features.Read(example.Row, rowOf(features, i, r.inputs)); err != nil {
 				return Epoch{}, err
 			}
 		}
-		logits, err := r.network.Logits(r.features)
+		logits, err := r.network.Logits(features)
 		if err != nil {
 			return Epoch{}, err
 		}
-		for i, example := range batch {
+		for i, example := range links {
 			if err := r.Rates.Read(example.Row, rates); err != nil {
 				return Epoch{}, err
 			}

@@ -8,11 +8,9 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"sync"
 
 	"github.com/gomlx/compute"
 	"github.com/gomlx/compute/dtypes"
-	"github.com/gomlx/compute/gobackend"
 	"github.com/gomlx/compute/shapes"
 	"github.com/gomlx/gomlx/core/graph"
 	"github.com/gomlx/gomlx/core/tensors"
@@ -33,10 +31,6 @@ type Array struct {
 	Values []float32
 }
 
-// The probe would allocate up to 512 MB and write to the user's cache folder, to tune language models. The arena
-// for activations never returns some of its buffers, and would grow by gigabytes over a fit.
-var cpu = sync.OnceValues(func() (compute.Backend, error) { return gobackend.New("no_probe,activation_arena=false") })
-
 type weight struct {
 	name    string
 	tensor  *tensors.Tensor
@@ -50,7 +44,8 @@ type Network struct {
 	inputs       int
 	outputs      int
 	weights      []weight
-	forward      *graph.Exec
+	forward      *program
+	card         *card // nil on the CPU
 	seed         uint64
 	// draws counts the uniform numbers that dropout takes for one row.
 	draws int
@@ -66,7 +61,9 @@ func New(architecture Architecture, inputs int, seed uint64) (*Network, error) {
 	if err := exceptions.TryCatch[error](func() { n.createWeights(seed) }); err != nil {
 		return nil, err
 	}
-	n.forward, err = graph.NewExec(backend, func(nodes []*Node) *Node { return n.logits(nodes[0], nil, nodes[1:], nil) })
+	n.forward, err = n.newProgram(1, func(batches, weights []*Node) []*Node {
+		return []*Node{n.logits(batches[0], nil, weights, nil)}
+	})
 	return n, err
 }
 
@@ -114,38 +111,10 @@ func (n *Network) logits(features, draws *Node, weights []*Node, measured map[*N
 	return n.architecture(layers, features)
 }
 
-// call runs a graph on the batches followed by the weights.
-func (n *Network) call(exec *graph.Exec, batches ...*tensors.Tensor) ([]*tensors.Tensor, error) {
-	defer release(batches)
-	arguments := make([]any, 0, len(batches)+len(n.weights))
-	for _, batch := range batches {
-		arguments = append(arguments, batch)
-	}
-	for _, w := range n.weights {
-		arguments = append(arguments, w.tensor)
-	}
-	return exec.Call(arguments...)
-}
-
-// release returns buffers to the backend's pool now, instead of at the next garbage collection.
-func release(results []*tensors.Tensor) {
-	for _, result := range results {
-		result.MustFinalizeAll()
-	}
-}
-
-func matrix(values []float32, columns int) *tensors.Tensor {
-	return tensors.FromFlatDataAndDimensions(values, len(values)/columns, columns)
-}
-
 // Logits runs the network on rows of features. Each new row count costs a compilation, so callers keep to one.
-func (n *Network) Logits(features []float32) ([]float32, error) {
-	results, err := n.call(n.forward, matrix(features, n.inputs))
-	if err != nil {
-		return nil, err
-	}
-	defer release(results)
-	return tensors.CopyFlatData[float32](results[0])
+func (n *Network) Logits(features []float32) (logits []float32, err error) {
+	err = n.forward.run([][]float32{features}, func(results [][]float32) { logits = slices.Clone(results[0]) })
+	return logits, err
 }
 
 // Parameters counts the numbers that gradients change.
@@ -170,6 +139,7 @@ func (n *Network) Weights() []Array {
 
 // SetWeights copies weights in by name.
 func (n *Network) SetWeights(arrays []Array) error {
+	n.weightsChanged()
 	for _, w := range n.weights {
 		values, err := Find(arrays, w.name, w.tensor.Size())
 		if err != nil {

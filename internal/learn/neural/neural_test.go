@@ -35,7 +35,7 @@ func mustTrainer(t *testing.T, architecture Architecture, inputs int) *Trainer {
 
 func lossAndGradients(t *testing.T, trainer *Trainer, features, targets []float32) []*tensors.Tensor {
 	t.Helper()
-	results, err := trainer.lossAndGradients(features, targets, 1)
+	results, err := trainer.gradients.onCPU(trainer.batches(features, targets, 1))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -45,12 +45,13 @@ func lossAndGradients(t *testing.T, trainer *Trainer, features, targets []float3
 func TestGradientsMatchFiniteDifferences(t *testing.T) {
 	const batch, tokens, width, classes = 3, 5, 8, 4
 	for name, layer := range map[string]func(Layers, *Node) *Node{
-		"perceptron":  func(l Layers, x *Node) *Node { return l.Perceptron(x, 6, 7) },
-		"normalize":   func(l Layers, x *Node) *Node { return l.Normalize(x) },
-		"convolution": func(l Layers, x *Node) *Node { return l.Convolution(x, 4, 6) },
+		"perceptron":   func(l Layers, x *Node) *Node { return l.Perceptron(x, 6, 7) },
+		"filled lanes": func(l Layers, x *Node) *Node { return l.Perceptron(x, 19, 9) },
+		"normalize":    func(l Layers, x *Node) *Node { return l.Normalize(x) },
+		"convolution":  func(l Layers, x *Node) *Node { return l.Convolution(x, 4, 6) },
 		"strip": func(l Layers, x *Node) *Node {
 			x = graph.Reshape(x, x.Shape().Dim(0), 10, 2, 2)
-			return l.In("b").StripConvolution(l.In("a").StripConvolution(x, 3, 1, 1), 2, 2, 2)
+			return l.In("b").StripConvolution(l.In("a").StripConvolution(x, 5, 1, 1), 2, 2, 2)
 		},
 		"attention": func(l Layers, x *Node) *Node { return l.Attention(x, 2, 3) },
 		"encoder":   func(l Layers, x *Node) *Node { return l.Encoder(x, 2, 9) },

@@ -3,18 +3,18 @@ package neural
 import (
 	"cmp"
 	"errors"
-	"math"
+	"runtime"
 	"slices"
+	"sync"
 
 	"github.com/gomlx/gomlx/core/autodiff"
 	"github.com/gomlx/gomlx/core/graph"
-	"github.com/gomlx/gomlx/core/tensors"
 )
 
 // Trainer lowers a network's loss with Adam (Kingma and Ba 2015) or Adadelta.
 type Trainer struct {
 	network   *Network
-	gradients *graph.Exec
+	gradients *program
 	// WeightDecay shrinks each weight by this share of the learning rate at each step, as AdamW does. With
 	// Adadelta, this share of each weight is added to its gradient.
 	WeightDecay   float64
@@ -29,13 +29,16 @@ type Loss func(outputs, targets *Node) *Node
 // NewTrainer lowers the cross-entropy. Each row of targets is a distribution over the outputs, or zero.
 func NewTrainer(n *Network) (*Trainer, error) { return NewTrainerOf(n, crossEntropy) }
 
-// NewTrainerOf lowers any loss. It starts with no memory of earlier steps.
+// NewTrainerOf lowers any loss. It starts with no memory of earlier steps, and moves the network to a GPU if there is one.
 func NewTrainerOf(n *Network, lossOf Loss) (*Trainer, error) {
-	gradients, err := graph.NewExec(n.backend, func(nodes []*Node) []*Node {
-		features, targets, weights := nodes[0], nodes[1], nodes[2:]
+	if backend, err := findCard(); err == nil {
+		n.useCard(backend)
+	}
+	gradients, err := n.newProgram(2+min(n.draws, 1), func(batches, weights []*Node) []*Node {
+		features, targets := batches[0], batches[1]
 		var draws *Node
 		if n.draws > 0 {
-			draws, weights = weights[0], weights[1:]
+			draws = batches[2]
 		}
 		measured := map[*Node]*Node{}
 		loss := lossOf(n.logits(features, draws, weights, measured), targets)
@@ -67,46 +70,58 @@ func crossEntropy(logits, targets *Node) *Node {
 var ErrDiverged = errors.New("the loss is no longer finite; lower learning_rate")
 
 // Step learns from one batch and returns its loss. Steps are numbered from 1.
-func (t *Trainer) Step(features, targets []float32, step int, learningRate float64) (float64, error) {
-	n := t.network
-	results, err := t.lossAndGradients(features, targets, step)
-	if err != nil {
-		return 0, err
-	}
-	defer release(results)
-	loss := float64(tensors.ToScalar[float32](results[0]))
-	if math.IsNaN(loss) || math.IsInf(loss, 0) {
+func (t *Trainer) Step(features, targets []float32, step int, learningRate float64) (loss float64, err error) {
+	err = t.gradients.run(t.batches(features, targets, step), func(results [][]float32) {
+		if loss = float64(results[0][0]); finite(loss) {
+			t.update(results[1:], step, learningRate)
+		}
+	})
+	if !finite(loss) {
 		return 0, ErrDiverged
 	}
-	update := newAdamStep(step, learningRate, t.WeightDecay).apply
-	if t.Adadelta {
-		update = adadeltaStep{float32(learningRate), float32(t.WeightDecay)}.apply
-	}
-	for i, w := range n.weights {
-		tensors.MustConstFlatData(results[1+i], func(gradient []float32) {
-			tensors.MustMutableFlatData(w.tensor, func(values []float32) {
-				if w.running {
-					follow(values, gradient, step)
-				} else {
-					update(values, gradient, t.first[i].Values, t.second[i].Values)
-				}
-			})
-		})
-	}
-	return loss, nil
+	return loss, err
 }
 
-// lossAndGradients gives a running mean its measurement in place of a gradient.
-func (t *Trainer) lossAndGradients(features, targets []float32, step int) ([]*tensors.Tensor, error) {
+// batches adds dropout's numbers, if the network takes any.
+func (t *Trainer) batches(features, targets []float32, step int) [][]float32 {
 	n := t.network
-	rows := len(features) / n.inputs
-	batches := []*tensors.Tensor{matrix(features, n.inputs), matrix(targets, len(targets)/rows)}
-	if count := rows * n.draws; count > 0 {
-		t.draws = slices.Grow(t.draws[:0], count)[:count]
-		drawDropout(t.draws, n.seed, step)
-		batches = append(batches, matrix(t.draws, n.draws))
+	if n.draws == 0 {
+		return [][]float32{features, targets}
 	}
-	return n.call(t.gradients, batches...)
+	count := len(features) / n.inputs * n.draws
+	t.draws = slices.Grow(t.draws[:0], count)[:count]
+	drawDropout(t.draws, n.seed, step)
+	return [][]float32{features, targets, t.draws}
+}
+
+// update takes a running mean's measurement in place of a gradient. Each core takes its share of every weight.
+func (t *Trainer) update(gradients [][]float32, step int, learningRate float64) {
+	// A share of whole blocks leaves the same few numbers to the scalar path, however many cores there are.
+	const block, leastPerCore = 1024, 100_000
+	apply := newAdamStep(step, learningRate, t.WeightDecay).apply
+	if t.Adadelta {
+		apply = adadeltaStep{float32(learningRate), float32(t.WeightDecay)}.apply
+	}
+	cores := min(runtime.GOMAXPROCS(0), 1+t.network.Parameters()/leastPerCore)
+	updateShare := func(core int) {
+		for i, w := range t.network.weights {
+			values := valuesOf(w.tensor)
+			blocks := (len(values) + block - 1) / block
+			from, to := blocks*core/cores*block, min(blocks*(core+1)/cores*block, len(values))
+			if w.running {
+				follow(values[from:to], gradients[i][from:to], step)
+			} else {
+				apply(values[from:to], gradients[i][from:to], t.first[i].Values[from:to], t.second[i].Values[from:to])
+			}
+		}
+	}
+	var others sync.WaitGroup
+	for core := 1; core < cores; core++ {
+		others.Go(func() { updateShare(core) })
+	}
+	updateShare(0)
+	others.Wait()
+	t.network.weightsChanged()
 }
 
 // Memory is the optimiser's state, for a checkpoint. It is valid until the next step.
