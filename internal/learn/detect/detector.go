@@ -1,0 +1,172 @@
+package detect
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"slices"
+
+	"beamloom/internal/learn/neural"
+	"beamloom/schema"
+)
+
+// Photo is one camera's picture.
+type Photo struct {
+	// Camera is an index into the detector's cameras.
+	Camera int
+	// RGB has been through Shrink.
+	RGB []uint8
+	// Boxes are the true ones, in the camera's frame. Only fitting reads them.
+	Boxes []schema.Box
+}
+
+// Found is a vehicle in a picture. The box is in the camera's frame, and has a type but no id.
+type Found struct {
+	Camera int
+	schema.Box
+	// Kind is an index into Fleet.Kinds, and Score the detector's confidence, up to 1.
+	Kind  int
+	Score float64
+	// SpreadM is the error that the detector expects of the position, along and across the vehicle.
+	SpreadM [2]float64
+	// Duplicate marks a vehicle that another camera sees better. Merge sets it.
+	Duplicate bool
+}
+
+const (
+	// The networks always run on so many rows, since each new count costs a compilation.
+	picturesAtOnce, boxesAtOnce = 8, 16
+	// refinements is how often the refiner looks at each box.
+	refinements = 3
+	// leastScore is the confidence from which a vehicle is reported.
+	leastScore = 0.5
+)
+
+// Detector runs a model's networks. It is not safe for concurrent use.
+type Detector struct {
+	fleet              *Fleet
+	views              []view
+	keypoints, refiner *neural.Network // the paper size has no refiner
+
+	pictures         [picturesAtOnce]pyramid
+	cells, unwrapped []float32
+}
+
+// New returns a detector for these cameras with the model's weights.
+func New(model *Model, cameras []schema.Sensor) (*Detector, error) {
+	d, err := untrained(model, cameras)
+	if err != nil {
+		return nil, err
+	}
+	for i, network := range d.networks() {
+		if i >= len(model.Stages) {
+			return nil, errors.New("it lacks a network")
+		}
+		if err := network.SetWeights(model.Stages[i].Weights); err != nil {
+			return nil, err
+		}
+	}
+	return d, nil
+}
+
+func untrained(model *Model, cameras []schema.Sensor) (d *Detector, err error) {
+	d = &Detector{fleet: &model.Fleet, views: newViews(model.Options.Size, cameras)}
+	g, seed := d.views[0].grid, model.Options.Seed
+	d.cells, d.unwrapped = make([]float32, picturesAtOnce*g.inputs()), make([]float32, boxesAtOnce*d.fleet.refinerInputs())
+	if d.keypoints, err = neural.New(g.architecture(d.fleet.outputs()), g.inputs(), seed); err != nil || g.paper {
+		return d, err
+	}
+	d.refiner, err = neural.New(refiner(d.fleet.outputs()), d.fleet.refinerInputs(), seed)
+	return d, err
+}
+
+func (d *Detector) networks() []*neural.Network {
+	if d.refiner == nil {
+		return []*neural.Network{d.keypoints}
+	}
+	return []*neural.Network{d.keypoints, d.refiner}
+}
+
+func rowOf(values []float32, row, size int) []float32 { return values[row*size : (row+1)*size] }
+
+// Detect returns the vehicles in each picture, which it looks at on its own.
+func (d *Detector) Detect(photos []Photo) ([][]Found, error) {
+	found := make([][]Found, 0, len(photos))
+	for batch := range slices.Chunk(photos, picturesAtOnce) {
+		guesses, err := d.propose(batch)
+		for pass := 0; pass < refinements && d.refiner != nil && err == nil; pass++ {
+			err = d.refine(batch, guesses)
+		}
+		if err != nil {
+			return nil, err
+		}
+		for i, photo := range batch {
+			found = append(found, d.report(photo.Camera, guesses[i]))
+		}
+	}
+	return found, nil
+}
+
+// propose runs the keypoint network on up to picturesAtOnce photos, and leaves them in d.pictures.
+func (d *Detector) propose(photos []Photo) ([][]guess, error) {
+	for i, photo := range photos {
+		v := &d.views[photo.Camera]
+		d.pictures[i].load(&v.lens, photo.RGB)
+		v.describe(&d.pictures[i], rowOf(d.cells, i, v.inputs()))
+	}
+	outputs, err := d.keypoints.Logits(d.cells)
+	if err != nil {
+		return nil, err
+	}
+	guesses := make([][]guess, len(photos))
+	for i, photo := range photos {
+		guesses[i] = d.views[photo.Camera].gather(d.fleet, rowOf(outputs, i, len(outputs)/picturesAtOnce))
+	}
+	return guesses, nil
+}
+
+// refine corrects each guess once, and drops those that are surely no vehicle.
+func (d *Detector) refine(photos []Photo, guesses [][]guess) error {
+	stances := make([]stance, 0, boxesAtOnce)
+	flush := func() error {
+		outputs, err := d.refiner.Logits(d.unwrapped)
+		for i := 0; i < len(stances) && err == nil; i++ {
+			*stances[i].guess = stances[i].corrected(d.fleet, rowOf(outputs, i, d.fleet.outputs()))
+		}
+		stances = stances[:0]
+		return err
+	}
+	for i, photo := range photos {
+		guesses[i] = slices.DeleteFunc(guesses[i], func(g guess) bool { return !(g.score >= foundingHeat) })
+		for j := range guesses[i] {
+			if len(stances) == boxesAtOnce {
+				if err := flush(); err != nil {
+					return err
+				}
+			}
+			v, row := &d.views[photo.Camera], len(stances)
+			stances = append(stances, v.face(&guesses[i][j]))
+			v.unwrap(&d.pictures[i], &stances[row], rowOf(d.unwrapped, row, d.fleet.refinerInputs()))
+		}
+	}
+	if len(stances) == 0 {
+		return nil
+	}
+	return flush()
+}
+
+// report keeps the confident guesses within range, and of two on the same ground the surer.
+func (d *Detector) report(camera int, guesses []guess) (found []Found) {
+	slices.SortStableFunc(guesses, func(a, b guess) int { return cmp.Compare(doubt(a.score, a.spreadM), doubt(b.score, b.spreadM)) })
+	kept := guesses[:0]
+	for _, g := range guesses {
+		if g.score >= leastScore && math.Hypot(g.CenterM.X, g.CenterM.Y) <= RangeM &&
+			!slices.ContainsFunc(kept, func(other guess) bool { return Overlap(&g.Box, &other.Box, sameGround) }) {
+			kept = append(kept, g)
+			found = append(found, Found{
+				Camera: camera, Box: d.views[camera].toCamera(g.Box), Kind: g.kind, Score: g.score, SpreadM: g.spreadM,
+			})
+		}
+	}
+	return found
+}

@@ -1,0 +1,173 @@
+package detect
+
+import (
+	"bytes"
+	"context"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"sync/atomic"
+	"syscall"
+
+	"github.com/klauspost/compress/s2"
+
+	"beamloom/internal/learn/detect"
+	"beamloom/schema"
+	"beamloom/schema/dataset"
+)
+
+// Detection is a vehicle in one camera's picture. Unlike an import's, its box has a type.
+type Detection struct {
+	dataset.Detection
+	// Duplicate says that another detection of the row is the same vehicle, seen better.
+	Duplicate bool
+	// Score is the detector's confidence, from 0.5 to 1.
+	Score float64
+	// SpreadM is the error that the detector expects of the position, along and across the vehicle.
+	SpreadM [2]float64
+}
+
+// Plain returns a row as dataset.Sample.SetDetections takes it: with the duplicates for painting each picture, or
+// without them for each vehicle once.
+func Plain(row []Detection, withDuplicates bool) []dataset.Detection {
+	plain := make([]dataset.Detection, 0, len(row))
+	for _, d := range row {
+		if withDuplicates || !d.Duplicate {
+			plain = append(plain, d.Detection)
+		}
+	}
+	return plain
+}
+
+// Shard returns the detections of each row of a shard, the surest first. The first call for a shard works them out and
+// caches them in the dataset.
+func (d *Detector) Shard(ctx context.Context, shard dataset.Shard) ([][]Detection, error) {
+	found, err := d.found(ctx, shard)
+	rows := make([][]Detection, len(found))
+	for i, row := range found {
+		rows[i] = make([]Detection, len(row))
+		for j, f := range row {
+			rows[i][j] = Detection{
+				dataset.Detection{Sensor: d.places[f.Camera], Kind: float64(f.Kind), Box: f.Box}, f.Duplicate, f.Score, f.SpreadM,
+			}
+		}
+	}
+	return rows, err
+}
+
+// DetectAll fills the cache for every shard, on all cores. Progress counts shards.
+func (d *Detector) DetectAll(ctx context.Context, progress schema.Progress) error {
+	shards, err := d.data.Whole()
+	if err != nil {
+		return err
+	}
+	var missing []dataset.Shard
+	for _, shard := range shards {
+		name, _, err := d.cacheFile(shard)
+		if err != nil {
+			return err
+		}
+		if _, err := os.Stat(d.onDisk(name)); err != nil {
+			missing = append(missing, shard)
+		}
+	}
+	var done atomic.Int64
+	progress.Report(int(done.Add(int64(len(shards)-len(missing)))), len(shards))
+	return inParallel(ctx, len(missing), func(ctx context.Context, i int) error {
+		_, err := d.found(ctx, missing[i])
+		if err == nil {
+			progress.Report(int(done.Add(1)), len(shards))
+		}
+		return err
+	})
+}
+
+func (d *Detector) cacheFolder() string { return path.Join(folder, "detections", d.Fingerprint) }
+
+// forget clears the detector's cache. What cannot be removed only takes room.
+func (d *Detector) forget() { _ = os.RemoveAll(d.onDisk(d.cacheFolder())) }
+
+func (d *Detector) cacheFile(shard dataset.Shard) (name string, rows int, err error) {
+	summary, err := d.data.Summarize(shard)
+	return fmt.Sprintf("%s/%08d.%.16s.gob.s2", d.cacheFolder(), shard.First, summary.SHA256), summary.Rows, err
+}
+
+func (d *Detector) found(ctx context.Context, shard dataset.Shard) (found [][]detect.Found, err error) {
+	name, rows, err := d.cacheFile(shard)
+	if err != nil {
+		return nil, err
+	}
+	// The stream's checksums tell a damaged file, which is then made again.
+	if file, err := os.ReadFile(d.onDisk(name)); err == nil {
+		if gob.NewDecoder(s2.NewReader(bytes.NewReader(file))).Decode(&found) == nil && len(found) == rows {
+			return found, nil
+		}
+	}
+	err = d.borrow(func(networks *detect.Detector) (err error) {
+		found, err = d.look(ctx, networks, shard)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	var file bytes.Buffer
+	packer := s2.NewWriter(&file, s2.WriterConcurrency(1))
+	if err := errors.Join(gob.NewEncoder(packer).Encode(found), packer.Close()); err != nil {
+		return nil, err
+	}
+	// Somebody else's dataset can be looked at without being written to.
+	if err := d.data.WriteFile(name, file.Bytes()); err != nil && !errors.Is(err, fs.ErrPermission) && !errors.Is(err, syscall.EROFS) {
+		return nil, err
+	}
+	return found, nil
+}
+
+// look reads nothing of a shard but its keys and pictures.
+func (d *Detector) look(ctx context.Context, networks *detect.Detector, shard dataset.Shard) ([][]detect.Found, error) {
+	const sightsAtOnce = 8
+	var photos []detect.Photo
+	var bySight [][]detect.Found
+	var sightOfRow []int
+	flush := func() error {
+		found, err := networks.Detect(photos)
+		for ; len(found) > 0; found = found[len(d.cameras):] {
+			bySight = append(bySight, detect.Merge(d.cameras, found[:len(d.cameras)]))
+		}
+		photos = photos[:0]
+		return err
+	}
+	numbers := map[dataset.Key]int{}
+	err := d.eachSample(ctx, shard, d.columns("camera_"), func(sample dataset.Sample) error {
+		number, seen := numbers[sight(&sample)]
+		if !seen {
+			number = len(numbers)
+			numbers[sight(&sample)] = number
+		}
+		sightOfRow = append(sightOfRow, number)
+		for camera := 0; camera < len(d.cameras) && !seen; camera++ {
+			photo, err := d.photoOf(&sample, camera)
+			if err != nil {
+				return err
+			}
+			photos = append(photos, photo)
+		}
+		if len(photos) < sightsAtOnce*len(d.cameras) {
+			return nil
+		}
+		return flush()
+	})
+	if err == nil {
+		err = flush()
+	}
+	if err != nil {
+		return nil, err
+	}
+	rows := make([][]detect.Found, len(sightOfRow))
+	for i, number := range sightOfRow {
+		rows[i] = bySight[number]
+	}
+	return rows, nil
+}

@@ -1,0 +1,50 @@
+package detect
+
+import (
+	"context"
+
+	"beamloom/internal/learn/detect"
+	"beamloom/schema"
+	"beamloom/schema/dataset"
+)
+
+// Score compares the detections with the true boxes in one split of the dataset, or in "all". Each receiver counts
+// once in each snapshot.
+func (d *Detector) Score(ctx context.Context, split string) (*Scores, error) {
+	if err := d.data.Need("the detector's score", d.columns("boxes_")...); err != nil {
+		return nil, err
+	}
+	shards, err := d.data.Whole()
+	if err != nil {
+		return nil, err
+	}
+	var scorer detect.Scorer
+	for _, shard := range shards {
+		if err := d.scoreShard(ctx, shard, split, &scorer); err != nil {
+			return nil, err
+		}
+	}
+	return scorer.Scores(), nil
+}
+
+func (d *Detector) scoreShard(ctx context.Context, shard dataset.Shard, split string, scorer *detect.Scorer) error {
+	var found [][]detect.Found
+	row, seen := -1, map[dataset.Key]bool{}
+	return d.eachSample(ctx, shard, d.withSplit(d.columns("boxes_")...), func(sample dataset.Sample) (err error) {
+		if row++; seen[sight(&sample)] || split != "all" && d.splitOf(&sample) != split {
+			return nil
+		}
+		seen[sight(&sample)] = true
+		if found == nil {
+			if found, err = d.found(ctx, shard); err != nil {
+				return err
+			}
+		}
+		truths := make([][]schema.Box, len(d.cameras))
+		for i, camera := range d.cameras {
+			truths[i] = sample.Readings[camera.Name].Boxes
+		}
+		scorer.Add(d.cameras, truths, found[row])
+		return nil
+	})
+}

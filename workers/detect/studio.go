@@ -1,0 +1,160 @@
+package detect
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"beamloom/adapters"
+	"beamloom/adapters/registry"
+	"beamloom/internal/formats/scenefile"
+	"beamloom/scenarios"
+	"beamloom/schema"
+	"beamloom/schema/dataset"
+	"beamloom/workers/simulate"
+)
+
+// studio simulates the detector's own episodes.
+type studio struct {
+	*simulate.Simulator
+	supply supply
+}
+
+// openStudio opens the dataset's scenario in its stored scene, with the receiver's cameras alone.
+func (r *rig) openStudio(ctx context.Context, options Options) (*studio, error) {
+	if r.data.Source != "" {
+		return nil, errors.New("an import has no scenario to run")
+	}
+	engines := registry.Default()
+	s, err := r.openSimulator(ctx, options, engines, false)
+	if err == nil {
+		s.supply = supply{source: fmt.Sprintf("%d episodes of its own", options.Episodes), episodes: options.Episodes}
+		s.film(r, options, s.Traffic)
+		return s, nil
+	}
+	s, failed := r.openSimulator(ctx, options, engines, true)
+	if failed != nil {
+		return nil, failed
+	}
+	stored, failed := r.trainingEpisodes(options.Episodes, "time_s", "vehicles")
+	if failed != nil {
+		return nil, errors.Join(failed, s.Close())
+	}
+	s.supply = supply{episodes: stored.episodes}
+	s.supply.source = fmt.Sprintf("the traffic of %s, since it cannot simulate its own: %v", stored.source, err)
+	s.film(r, options, func(ctx context.Context, number int) (schema.Episode, error) {
+		episode, last := schema.Episode{Number: number}, -1
+		err := stored.play(ctx, number, func(sample dataset.Sample) error {
+			if sample.Snapshot != last {
+				episode.Snapshots = append(episode.Snapshots, schema.Snapshot{TimeS: sample.TimeS, Vehicles: sample.Vehicles})
+			}
+			last = sample.Snapshot
+			return nil
+		})
+		return episode, err
+	})
+	return s, nil
+}
+
+func (s *studio) film(r *rig, options Options, traffic func(context.Context, int) (schema.Episode, error)) {
+	s.supply.play = func(ctx context.Context, number int, emit func(dataset.Sample) error) error {
+		episode, err := traffic(ctx, number)
+		if err != nil {
+			return err
+		}
+		takes := (options.Pictures + len(r.cameras) - 1) / len(r.cameras)
+		episode = restage(episode, takes, s.Scenario.IntervalS, schema.Random(options.Seed, "restage", number))
+		if len(episode.Snapshots) == 0 {
+			return nil
+		}
+		return s.Observe(ctx, episode, emit)
+	}
+}
+
+// standstill is the traffic engine of a studio that is given its traffic.
+type standstill struct{}
+
+const standstillName = "stored"
+
+func (standstill) Info() adapters.Info { return adapters.Info{Name: standstillName} }
+
+func (standstill) Close() error { return nil }
+
+func (standstill) Episode(context.Context, int) (schema.Episode, error) {
+	return schema.Episode{}, errors.ErrUnsupported
+}
+
+func (r *rig) openSimulator(ctx context.Context, options Options, engines *registry.Registry, givenTraffic bool,
+) (*studio, error) {
+	if givenTraffic {
+		engines.Traffic = slices.Insert(engines.Traffic, 0, adapters.TrafficDriver{
+			Name: standstillName,
+			Open: func(context.Context, adapters.TrafficSetup) (adapters.Traffic, error) { return standstill{}, nil },
+		})
+	}
+	scenario, err := r.ownScenario(engines.Catalog(), givenTraffic)
+	if err != nil {
+		return nil, err
+	}
+	scenario.Seed = schema.Random(r.data.Seed, fmt.Sprint("detector ", options.Seed)).Uint64() >> 33
+	// A town belongs to its engine. Any other scene is taken as stored, since its source may be gone or changed.
+	if !slices.Contains(engines.Catalog().Towns, scenario.Scene.Generator) {
+		scenario.Scene = scenarios.Scene{File: r.onDisk("scene/scene.xml")}
+		// The dataset may be somebody else's, and its scene must not name files outside its folder.
+		if _, err := scenefile.LoadConfined(scenario.Scene.File); err != nil {
+			return nil, err
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(scenario.Files())) {
+		if !strings.HasPrefix(key, "scene.") {
+			return nil, fmt.Errorf("the dataset does not keep the file of %s", key)
+		}
+	}
+	stage, err := simulate.Settle(ctx, scenario, engines)
+	if err != nil {
+		return nil, err
+	}
+	simulator, err := simulate.Open(ctx, stage, engines)
+	return &studio{Simulator: simulator}, err
+}
+
+// ownScenario leaves out of the dataset's scenario whatever the cameras do not need, before its engines are looked up.
+// The built-in radio stays, with the direct path alone, which costs next to nothing.
+func (r *rig) ownScenario(catalog *scenarios.Catalog, givenTraffic bool) (*scenarios.Scenario, error) {
+	var keys map[string]json.RawMessage
+	var sensors map[string]json.RawMessage
+	var radio struct{ Frequency float64 }
+	err := json.Unmarshal(r.data.Scenario, &keys)
+	if err = errors.Join(err, json.Unmarshal(keys["sensors"], &sensors), json.Unmarshal(keys["radio"], &radio)); err != nil {
+		return nil, err
+	}
+	maps.DeleteFunc(sensors, func(name string, _ json.RawMessage) bool {
+		return !slices.ContainsFunc(r.cameras, func(camera schema.Sensor) bool { return camera.Name == name })
+	})
+	own := map[string]any{}
+	for key, value := range keys {
+		own[key] = value
+	}
+	delete(own, "models")
+	own["sensors"], own["radio"] = sensors, map[string]any{"frequency": radio.Frequency, "reflections": 0, "diffractions": 0}
+	if givenTraffic {
+		own["traffic"] = map[string]any{"engine": standstillName}
+	}
+	resolved, err := json.Marshal(own)
+	if err != nil {
+		return nil, err
+	}
+	scenario, err := scenarios.FromResolved(resolved, nil, catalog)
+	if err != nil {
+		return nil, err
+	}
+	for name, sensor := range scenario.Sensors {
+		sensor.Depth, sensor.Mask = false, false
+		scenario.Sensors[name] = sensor
+	}
+	return scenario, nil
+}

@@ -1,0 +1,77 @@
+package detect
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+
+	"beamloom/internal/learn/detect"
+	"beamloom/schema"
+	"beamloom/schema/dataset"
+)
+
+// Train fits a dataset's detector and stores it. It returns at once if that very detector is stored, and otherwise
+// continues from a checkpoint of it if there is one. Progress counts the steps of the fit, which begin once the
+// detector's own episodes have been simulated. Model.Source says if it had to do without them.
+func Train(ctx context.Context, data *dataset.Dataset, options Options, progress schema.Progress) (*Detector, error) {
+	r, err := newRig(data)
+	if err != nil {
+		return nil, err
+	}
+	earlier, err := Load(data)
+	if err == nil && earlier.Model.Options == options {
+		return earlier, nil
+	} else if err != nil && !errors.Is(err, ErrUntrained) {
+		return nil, schema.BadInput("%w; move it away to train the detector again", err)
+	}
+	model, err := r.fit(ctx, options, progress)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.store(modelFile, model); err != nil {
+		return nil, err
+	}
+	if err := os.Remove(r.onDisk(checkpointFile)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	if earlier != nil {
+		earlier.forget()
+	}
+	return Load(data)
+}
+
+func (r *rig) fit(ctx context.Context, options Options, progress schema.Progress) (*detect.Model, error) {
+	pictures, err := r.collect(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	defer pictures.close()
+	model := &detect.Model{
+		Format: detect.Format, Options: options, Identity: r.data.Identity, Source: pictures.source,
+		Pictures: pictures.train.Len(), Build: schema.Version(),
+	}
+	// A checkpoint that is damaged or of another recipe only costs its steps.
+	if file, err := os.ReadFile(r.onDisk(checkpointFile)); err == nil {
+		if resumed, err := detect.Decode(file); err == nil && sameRecipe(resumed, model) {
+			model = resumed
+		}
+	}
+	return model, model.Continue(ctx, detect.Course{
+		Cameras: r.cameras, Train: &pictures.train, HeldOut: &pictures.heldOut, Progress: progress,
+		Checkpoint: func() error { return r.store(checkpointFile, model) },
+	})
+}
+
+func sameRecipe(a, b *detect.Model) bool {
+	return a.Format == b.Format && a.Options == b.Options && a.Identity == b.Identity && a.Source == b.Source &&
+		a.Pictures == b.Pictures
+}
+
+func (r *rig) store(name string, model *detect.Model) error {
+	file, err := model.Encode()
+	if err != nil {
+		return err
+	}
+	return r.data.WriteFile(name, file)
+}
