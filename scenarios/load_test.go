@@ -33,7 +33,8 @@ type recordingOptions struct {
 }
 
 type modelOptions struct {
-	Epochs int `yaml:"epochs" min:"1"`
+	Epochs int    `yaml:"epochs" min:"1"`
+	Boxes  string `yaml:"boxes"`
 }
 
 type streetOptions struct {
@@ -51,7 +52,10 @@ func testCatalog() *Catalog {
 		},
 		Sensors: Lenders{"builtin": nil},
 		Radio:   Lenders{"builtin": nil, "acme": open},
-		Models:  Lenders{"position": model, "vbala": model, "vbala-corrected": model, "boxvote": model},
+		Models: Lenders{
+			"position": model, "vbala": model, "vbala-corrected": model, "boxvote": model, "twin": model,
+			"twin-bct": model, "detector": open,
+		},
 	}
 }
 

@@ -62,9 +62,7 @@ func newEvaluateCommand() *cobra.Command {
 }
 
 func score(command *cobra.Command, corpus *train.Corpus, options evaluate.Options) (*evaluate.Result, error) {
-	progress, finish := startProgress(command, "training position", "epochs")
-	defer finish()
-	options.Progress = progress
+	options.Jobs = showJobs(command)
 	return evaluate.Run(command.Context(), corpus, options)
 }
 
@@ -84,6 +82,10 @@ func printScores(command *cobra.Command, result *evaluate.Result, tops []int) er
 	}
 	for _, note := range result.Notes {
 		fmt.Fprintln(command.OutOrStdout(), note)
+	}
+	header, rows = evaluate.DetectorTable(result.Detector)
+	if err := printFurtherTable(command, header, rows, evaluate.DetectorCaption); err != nil {
+		return err
 	}
 	header, rows = result.CoherenceTable()
 	if err := printFurtherTable(command, header, rows, ""); err != nil {

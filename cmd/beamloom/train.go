@@ -11,7 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"beamloom/internal/learn"
+	"beamloom/internal/learn/neural"
 	"beamloom/scenarios"
+	"beamloom/schema"
 	"beamloom/schema/dataset"
 	"beamloom/workers/evaluate"
 	"beamloom/workers/report"
@@ -48,7 +50,10 @@ func newTrainCommand() *cobra.Command {
 		if options.Settings, err = corpus.Settings(options.Model, *sets); err != nil {
 			return err
 		}
-		stored, err := trainModel(command, corpus, options)
+		if options.Jobs = showJobs(command); options.Model == train.DetectorName {
+			return trainDetector(command, corpus, options, *asJSON)
+		}
+		stored, err := corpus.Train(command.Context(), options)
 		if err != nil {
 			return err
 		}
@@ -76,11 +81,30 @@ func newTrainCommand() *cobra.Command {
 	return command
 }
 
-func trainModel(command *cobra.Command, corpus *train.Corpus, options train.Options) (*learn.Stored, error) {
-	progress, finish := startProgress(command, "training "+cmp.Or(options.Name, options.Model), "epochs")
-	defer finish()
-	options.Progress = progress
-	return corpus.Train(command.Context(), options)
+func showJobs(command *cobra.Command) train.Jobs {
+	neural.Announce = func(news string) { logf(command, "%s", news) }
+	return func(job, unit string) (schema.Progress, func()) { return startProgress(command, job, unit) }
+}
+
+// trainDetector prints the detector's scores on the validation split.
+func trainDetector(command *cobra.Command, corpus *train.Corpus, options train.Options, asJSON bool) error {
+	if options.Name != "" {
+		return schema.BadInput("a dataset has one detector, so it takes no --name")
+	}
+	detector, err := corpus.TrainDetector(command.Context(), options.Settings, options.Jobs)
+	if err != nil {
+		return err
+	}
+	logf(command, "the detector learnt from %s", detector.Model.Source)
+	scores, err := detector.Score(command.Context(), dataset.Validation)
+	switch {
+	case err != nil:
+		return err
+	case asJSON:
+		return printJSON(command, map[string]any{"model": detector.Model, "validation": scores})
+	}
+	header, rows := evaluate.DetectorTable(scores)
+	return printFurtherTable(command, header, rows, "Split: validation. "+evaluate.DetectorCaption)
 }
 
 // learnAndReport is the second half of run. A dataset that is too small to learn from still gets its report.
@@ -97,7 +121,11 @@ func learnAndReport(command *cobra.Command, dir string, s *scenarios.Scenario, r
 		return err
 	}
 	for _, name := range names {
-		_, err := trainModel(command, corpus, train.Options{Model: name, Settings: s.Models[name]})
+		if name == train.DetectorName {
+			_, err = corpus.TrainDetector(command.Context(), s.Models[name], showJobs(command))
+		} else {
+			_, err = corpus.Train(command.Context(), train.Options{Model: name, Settings: s.Models[name], Jobs: showJobs(command)})
+		}
 		if errors.Is(err, train.ErrNothingToLearn) {
 			logf(command, "not trained: %v", err)
 			break

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gomlx/gomlx/core/graph"
+	"github.com/gomlx/gomlx/ml/layers/activation"
 
 	"beamloom/internal/learn/neural"
 	"beamloom/internal/scene"
@@ -26,7 +27,7 @@ func init() {
 	register("boxvote", func() Design {
 		return &boxVote{
 			Fitting{Epochs: 20, Batch: 128, LearningRate: 3e-3, WeightDecay: 0.2, Softness: 0.2, Ranking: byCover, Seed: 1},
-			VisibleBoxes, 10,
+			DetectedBoxes, 10,
 		}
 	})
 }
@@ -70,7 +71,7 @@ func (m *boxVote) Architecture(site Site) neural.Architecture {
 		asToken := func(x *neural.Node) *neural.Node { return graph.InsertAxes(x, 1) }
 		own := layers.In("own").Dense(neural.Columns(features, 0, ownSize), wide)
 		boxes := layers.In("boxes").Linear(neural.Columns(features, ownSize+m.Voters, m.Voters, boxSize), wide)
-		boxes = graph.MaxScalar(graph.Add(boxes, asToken(layers.In("context").Linear(own, wide))), 0)
+		boxes = activation.Relu(graph.Add(boxes, asToken(layers.In("context").Linear(own, wide))))
 		// The receiver votes too, for the paths off the buildings.
 		tokens := graph.Concatenate([]*neural.Node{
 			asToken(layers.In("own_token").Linear(own, narrow)), layers.In("box_token").Linear(boxes, narrow),

@@ -15,7 +15,7 @@ type saba struct {
 	LaneWidthM float64 `yaml:"lane_width" json:"lane_width" unit:"m" min:"2" max:"10"`
 }
 
-func init() { register("saba", func() Design { return &saba{paperFitting, VisibleBoxes, 3.5} }) }
+func init() { register("saba", func() Design { return &saba{paperFitting, DetectedBoxes, 3.5} }) }
 
 func (m *saba) Describe() Description {
 	return Description{Family: Paper, Size: "paper", Boxes: m.Boxes}

@@ -32,6 +32,7 @@ type (
 	// vbalu is the vision-based beam alignment without location, on the SIF.
 	vbalu struct {
 		Sized `yaml:",inline"`
+		Boxes Boxes `yaml:"boxes" json:"boxes" oneof:"detected visible"`
 	}
 	// bmba reconstructs the baseline that joins the station's picture with the receiver's position.
 	bmba struct {
@@ -47,7 +48,7 @@ type (
 var sibanOptions = Sized{Epochs: 20, LearningRate: 2e-3, Size: "compact", Seed: 1}
 
 func init() {
-	register("vbalu", func() Design { return &vbalu{sibanOptions} })
+	register("vbalu", func() Design { return &vbalu{sibanOptions, DetectedBoxes} })
 	register("bmba", func() Design { return &bmba{sibanOptions} })
 	register("lba", func() Design { return &lba{sibanOptions} })
 }
@@ -67,7 +68,7 @@ func siban(layers neural.Layers, x *neural.Node, size string) *neural.Node {
 }
 
 func (m *vbalu) Describe() Description {
-	return Description{Family: Paper, Size: m.Size, Boxes: VisibleBoxes, View: ReceiverView, NoPosition: true}
+	return Description{Family: Paper, Size: m.Size, Boxes: m.Boxes, View: ReceiverView, NoPosition: true}
 }
 
 func (m *vbalu) Feature(site Site) (Feature, error) { return sif(site, m.Size), nil }

@@ -19,9 +19,9 @@ type (
 
 func init() {
 	options := twin.Options{Worlds: 8, Reflections: 4, BoxError: 0.02, PositionErrorM: 0.1, Lanes: true, Memory: 10, Seed: 1}
-	register("twin", func() Method { return &Twin{options, VisibleBoxes} })
+	register("twin", func() Method { return &Twin{options, DetectedBoxes} })
 	register("twin-bct", func() Method {
-		m := &TwinBCT{Twin{options, VisibleBoxes}, 0.75}
+		m := &TwinBCT{Twin{options, DetectedBoxes}, 0.75}
 		m.Worlds = 3
 		return m
 	})

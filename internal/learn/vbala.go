@@ -27,9 +27,9 @@ type correctedVBALA struct {
 var paperFitting = Fitting{Epochs: 60, Batch: 128, LearningRate: 1e-3, Ranking: byLikelihood, Seed: 1}
 
 func init() {
-	register("vbala", func() Design { return &vbala{paperFitting, VisibleBoxes, [2]float64{11.7, 2}} })
+	register("vbala", func() Design { return &vbala{paperFitting, DetectedBoxes, [2]float64{11.7, 2}} })
 	register("vbala-corrected", func() Design {
-		return &correctedVBALA{paperFitting, VisibleBoxes, [2]float64{6, 2}, "compact"}
+		return &correctedVBALA{paperFitting, DetectedBoxes, [2]float64{6, 2}, "compact"}
 	})
 }
 

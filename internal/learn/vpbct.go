@@ -16,9 +16,10 @@ var BCTGroups = []int{1, 2, 3}
 // vpbct is the vision-based prediction of the beam coherence time of Xu et al. 2023: the network SIBPN over three SIFs.
 type vpbct struct {
 	Sized `yaml:",inline"`
+	Boxes Boxes `yaml:"boxes" json:"boxes" oneof:"detected visible"`
 }
 
-func init() { register("vpbct", func() Design { return &vpbct{sibanOptions} }) }
+func init() { register("vpbct", func() Design { return &vpbct{sibanOptions, DetectedBoxes} }) }
 
 func (m *vpbct) Schedule() Fitting {
 	fitting := m.Sized.Schedule()
@@ -28,7 +29,7 @@ func (m *vpbct) Schedule() Fitting {
 
 func (m *vpbct) Describe() Description {
 	return Description{
-		Family: Paper, Size: m.Size, Boxes: VisibleBoxes, View: ReceiverView, NoPosition: true, PredictsBCT: true,
+		Family: Paper, Size: m.Size, Boxes: m.Boxes, View: ReceiverView, NoPosition: true, PredictsBCT: true,
 	}
 }
 

@@ -18,6 +18,9 @@ radio:
 
 models:
   position: {epochs: 20}
-  vbala: {epochs: 5}
+  vbala: {epochs: 5, boxes: visible}   # the true boxes, which spare training a detector
   vbala-corrected: null   # null removes an inherited entry
   boxvote: null
+  twin: null
+  twin-bct: null
+  detector: {episodes: 4, pictures: 100, epochs: 1}

@@ -65,3 +65,6 @@ models:                # what "beamloom run" trains; {} takes a model's defaults
   vbala: {}
   vbala-corrected: {}
   boxvote: {}
+  twin: {}
+  twin-bct: {}
+  detector: {}         # trained only if another model takes its boxes; "boxes: visible" gives one the true boxes

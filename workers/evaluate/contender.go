@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"beamloom/internal/beams"
+	"beamloom/internal/learn"
 	"beamloom/internal/learn/score"
 	"beamloom/schema/dataset"
 	"beamloom/workers/train"
@@ -49,7 +50,7 @@ func methodOf(model *train.Model) Method {
 	m := Method{
 		Name: model.Name, Design: model.Stored.Model, Family: about.Family, Inputs: about.Inputs(), Size: about.Size,
 		UsesGroundTruth: model.UsesGroundTruth(), UsesLOSState: about.ByState, OtherTask: !about.PicksPairs(),
-		Fits: model.Stored.Fits,
+		UsesDetections: about.Boxes == learn.DetectedBoxes, Fits: model.Stored.Fits,
 	}
 	for _, fit := range model.Stored.Fits {
 		m.Parameters += fit.Parameters

@@ -31,8 +31,8 @@ type Options struct {
 	Tops []int
 	// PositionErrorsM are the deviations for which the models are scored again.
 	PositionErrorsM []float64
-	// Progress is told about training the baseline.
-	Progress schema.Progress
+	// Jobs is told about training the baseline.
+	Jobs train.Jobs
 }
 
 // PaperPositionErrorsM is the sweep of the first paper's figure 14.
@@ -126,6 +126,9 @@ func Run(ctx context.Context, trained *train.Corpus, options Options) (*Result, 
 		other.report(result)
 	}
 	overTime.report(result)
+	if err := result.scoreDetector(ctx, trained, options); err != nil {
+		return nil, err
+	}
 	result.compareWithLidarPaper(corpus, options.Tops)
 	result.explain(hasLOS)
 	return result, nil
@@ -155,7 +158,7 @@ func enter(
 		return nil, nil, err
 	}
 	contenders = []*contender{keepLastBeam(options)}
-	switch baseline, err := loadBaseline(ctx, corpus, options.Progress); {
+	switch baseline, err := loadBaseline(ctx, corpus, options.Jobs); {
 	case err == nil:
 		models = slices.Insert(models, 0, baseline)
 	case (errors.Is(err, train.ErrNothingToLearn) || errors.Is(err, dataset.ErrAbsent)) && len(outside) > 0:
@@ -202,14 +205,14 @@ func loadModels(corpus *train.Corpus, options Options, result *Result) (models [
 		}
 	}
 	for _, name := range names {
-		if name == learn.Position {
+		if name == learn.Position || name == train.DetectorName {
 			continue
 		}
 		switch model, err := corpus.Load(name); {
 		case err == nil:
 			models = append(models, model)
 		case options.SkipStale && errors.Is(err, train.ErrStale):
-			result.Notes = append(result.Notes, name+" is left out, because the labels have changed since its training.")
+			result.Notes = append(result.Notes, name+" is left out, because the labels or the detector have changed since its training.")
 		default:
 			return nil, err
 		}
@@ -221,11 +224,11 @@ func loadModels(corpus *train.Corpus, options Options, result *Result) (models [
 	return models, nil
 }
 
-func loadBaseline(ctx context.Context, corpus *train.Corpus, progress schema.Progress) (*train.Model, error) {
+func loadBaseline(ctx context.Context, corpus *train.Corpus, jobs train.Jobs) (*train.Model, error) {
 	if model, err := corpus.Load(learn.Position); err == nil {
 		return model, nil
 	}
-	options := train.Options{Model: learn.Position, Settings: corpus.Scenario.Models[learn.Position], Progress: progress}
+	options := train.Options{Model: learn.Position, Settings: corpus.Scenario.Models[learn.Position], Jobs: jobs}
 	if _, err := corpus.Train(ctx, options); err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"beamloom/internal/learn"
+	"beamloom/internal/learn/detect"
 	"beamloom/internal/learn/score"
 	"beamloom/workers/train"
 )
@@ -32,6 +33,8 @@ type Result struct {
 	LOSDetection []LOSDetection `json:"los_detection,omitempty"`
 	// BCTAccuracy has the models that predict the beam coherence time. What they earn is in BCT.
 	BCTAccuracy []BCTAccuracy `json:"bct_accuracy,omitempty"`
+	// Detector is set if the dataset has its own, and it or a model on its boxes is scored.
+	Detector *detect.Scores `json:"detector,omitempty"`
 	// LidarPaper is set for a dataset like that paper's, scored with enough candidates.
 	LidarPaper *LidarPaper `json:"-"`
 
@@ -61,6 +64,8 @@ type Method struct {
 	Family          learn.Family `json:"family"`
 	Inputs          string       `json:"inputs"`
 	UsesGroundTruth bool         `json:"uses_ground_truth"`
+	// UsesDetections says that its boxes come from a detector: the dataset's own, or an import's.
+	UsesDetections bool `json:"uses_detections,omitempty"`
 	// UsesLOSState says that each link's true state picks the network.
 	UsesLOSState bool `json:"uses_los_state,omitempty"`
 	// OtherTask says that it picks no beam pairs.
@@ -71,7 +76,7 @@ type Method struct {
 	Fits []*learn.Fit `json:"-"`
 }
 
-// Title is the method's name in a table, which says when it is cut down and what truth it was told.
+// Title is the method's name in a table, which says when it is cut down and what boxes or truth it was told.
 func (m Method) Title() string {
 	var marks []string
 	if m.Size == "compact" {
@@ -82,6 +87,8 @@ func (m Method) Title() string {
 		marks = append(marks, "true LOS state")
 	case m.UsesGroundTruth:
 		marks = append(marks, "true boxes")
+	case m.UsesDetections:
+		marks = append(marks, "detected boxes")
 	}
 	if len(marks) == 0 {
 		return m.Name

@@ -86,6 +86,7 @@ func VisionPaperTable(corpus *train.Corpus, result *evaluate.Result) (header []s
 		return fmt.Sprintf("%s ATRR@%d", strings.ToUpper(subset), evaluate.TableTops[column])
 	})
 	addOurs(learn.Position)
+	addOurs("twin")
 	addOurs("boxvote")
 	addOurs("vbala") // the published values are those of its correction, which follows
 	for _, method := range publishedMethods {

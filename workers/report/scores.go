@@ -52,6 +52,9 @@ func scoreSections(result *evaluate.Result, compared bool) []section {
 		selection.Tables = append(selection.Tables, s.sightTable())
 	}
 	sections := []section{selection}
+	if s.Detector != nil {
+		sections = append(sections, s.detectorSection())
+	}
 	if s.LidarPaper != nil {
 		sections = append(sections, s.lidarPaperSection())
 	}
@@ -59,6 +62,17 @@ func scoreSections(result *evaluate.Result, compared bool) []section {
 		sections = append(sections, s.holdingSection())
 	}
 	return sections
+}
+
+func (s scored) detectorSection() section {
+	header, rows := evaluate.DetectorTable(s.Detector)
+	t := &table{Name: "detector", Caption: evaluate.DetectorCaption, Header: header, Words: 1}
+	for _, cells := range rows {
+		t.add(cells...)
+	}
+	return section{Title: "Detecting vehicles", Tables: []*table{t}, Text: []string{
+		"Models with detected boxes get them from a monocular 3-D detector, which looks at the receiver's pictures.",
+	}}
 }
 
 func (s scored) colour(method int) color.NRGBA {
@@ -153,7 +167,7 @@ func (s scored) curve(f *figure, method int, scores []evaluate.Score, x func(eva
 	}
 	if len(points) > 1 {
 		var dashes []vg.Length
-		if s.Methods[method].Fits == nil {
+		if s.Methods[method].Design == "" {
 			dashes = []vg.Length{3, 2}
 		}
 		f.line(s.Methods[method].Title(), points, s.colour(method), dashes...)

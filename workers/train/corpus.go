@@ -8,9 +8,11 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"sync"
 
 	"beamloom/scenarios"
 	"beamloom/schema/dataset"
+	"beamloom/workers/detect"
 )
 
 // Corpus is a whole dataset with one of its label sets.
@@ -19,6 +21,9 @@ type Corpus struct {
 	Labels   *dataset.LabelSet
 	Scenario *scenarios.Scenario
 	Shards   []dataset.Shard
+
+	mutex    sync.Mutex
+	detector *detect.Detector
 }
 
 // Open opens a dataset with the named label set, or the default one for "".

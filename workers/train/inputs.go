@@ -9,7 +9,7 @@ import (
 )
 
 // Choose settles which models a run trains: those requested, every one for "all", or else the scenario's. Position is
-// always first. Where the scenario lacks a model's inputs, asking for it by name is an error; otherwise it is left
+// always first, and the detector next if it is asked for or another model takes its boxes. Where the scenario lacks a model's inputs, asking for it by name is an error; otherwise it is left
 // out, with a sentence in skipped.
 func Choose(s *scenarios.Scenario, requested []string) (names, skipped []string, err error) {
 	for _, name := range requested {
@@ -17,8 +17,10 @@ func Choose(s *scenarios.Scenario, requested []string) (names, skipped []string,
 			return nil, nil, err
 		}
 	}
+	detects := false
 	for _, name := range learn.Names() {
 		_, listed := s.Models[name]
+		listed = listed && name != DetectorName // whose entry only holds its options
 		named := slices.Contains(requested, name)
 		if wanted := name == learn.Position || named || slices.Contains(requested, "all") ||
 			listed && len(requested) == 0; !wanted {
@@ -29,13 +31,18 @@ func Choose(s *scenarios.Scenario, requested []string) (names, skipped []string,
 			return nil, nil, err
 		}
 		switch _, err := inputColumns(name, method.Describe(), s.SensorList(), s.StationNames()); {
+		case err == nil && name == DetectorName:
+			detects = true
 		case err == nil:
-			names = append(names, name)
+			names, detects = append(names, name), detects || method.Describe().Boxes == learn.DetectedBoxes
 		case named:
 			return nil, nil, err
 		default:
 			skipped = append(skipped, err.Error())
 		}
+	}
+	if detects {
+		names = slices.Insert(names, 1, DetectorName)
 	}
 	return names, skipped, nil
 }

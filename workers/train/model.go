@@ -11,9 +11,10 @@ import (
 	"beamloom/internal/learn"
 	"beamloom/internal/learn/twin"
 	"beamloom/schema"
+	"beamloom/workers/detect"
 )
 
-// ErrStale is in the error for a model that learnt from other labels than the dataset has now.
+// ErrStale is in the error for a model that learnt from other labels or detections than the dataset has now.
 var ErrStale = errors.New("stale")
 
 var validName = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,63}$`)
@@ -73,6 +74,9 @@ func (c *Corpus) Load(name string) (*Model, error) {
 	if err := checkName(name); err != nil {
 		return nil, err
 	}
+	if name == DetectorName {
+		return nil, schema.BadInput("the detector picks no beam pairs; 'beamloom evaluate' scores it")
+	}
 	stored, err := learn.Load(c.onDisk(c.modelFile(name)))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, schema.BadInput("%s has no trained model %s for the labels %s; 'beamloom train' fits one of %s",
@@ -90,8 +94,12 @@ func (c *Corpus) Load(name string) (*Model, error) {
 	if m.method, err = learn.NewMethod(stored.Model, stored.Options); err != nil {
 		return nil, err
 	}
-	if err := m.watch(c, name); err != nil {
+	if err := m.watch(c, c.Detector, name); err != nil {
 		return nil, err
+	}
+	if stored.Detector != m.watcher.detectorID {
+		return nil, schema.BadInput("the model %s is %w: it learnt from the boxes of another detector than the "+
+			"dataset has now; train it again, or delete %s", name, ErrStale, c.onDisk(c.modelFile(name)))
 	}
 	design, hasNetworks := m.method.(learn.Design)
 	if !hasNetworks {
@@ -125,11 +133,17 @@ func (m *Model) MoveTo(other *Corpus) (err error) {
 		return schema.BadInput("%s learnt from the cameras %v, and %s has %v",
 			m.Name, m.watcher.cameras, other.Dataset.Dir, cameras)
 	}
-	return m.watch(other, m.Name+", on "+other.Dataset.Dir+",")
+	return m.watch(other, func() (*detect.Detector, error) {
+		own, err := m.corpus.Detector()
+		if err != nil {
+			return nil, err
+		}
+		return own.On(other.Dataset)
+	}, m.Name+", on "+other.Dataset.Dir+",")
 }
 
-func (m *Model) watch(c *Corpus, name string) (err error) {
-	if m.watcher, err = c.newObserver(name, m.method); err == nil {
+func (m *Model) watch(c *Corpus, openDetector func() (*detect.Detector, error), name string) (err error) {
+	if m.watcher, err = c.observerWith(openDetector, name, m.method); err == nil {
 		m.corpus, m.About = c, m.watcher.about
 	}
 	return err

@@ -1,9 +1,12 @@
 package train
 
 import (
+	"errors"
+
 	"beamloom/internal/learn"
 	"beamloom/schema"
 	"beamloom/schema/dataset"
+	"beamloom/workers/detect"
 )
 
 // observer tells a model what it may know of a link. It is not safe for concurrent use.
@@ -23,13 +26,21 @@ type observer struct {
 	gridder  *Gridder
 	cloud    *cloudReader
 	pictures *pictureReader
-	// err is the first sweep or picture that could not be read.
+	// detections is set for a model that takes the boxes of our own detector.
+	detections *detectionReader
+	// err is the first sweep, picture or detection that could not be read.
 	err error
 }
 
 func (c *Corpus) newObserver(name string, method learn.Method) (*observer, error) {
-	needs := method.Describe()
-	imported := c.Dataset.Has(dataset.DetectionsColumn) || !c.Dataset.Has("vehicles")
+	return c.observerWith(c.Detector, name, method)
+}
+
+// observerWith opens the detector only if the model needs it, and once all else that it needs is there.
+func (c *Corpus) observerWith(
+	openDetector func() (*detect.Detector, error), name string, method learn.Method,
+) (*observer, error) {
+	needs, imported := method.Describe(), c.importsBoxes()
 	if imported && needs.Boxes != learn.NoBoxes {
 		needs.Boxes = learn.DetectedBoxes
 	}
@@ -38,7 +49,7 @@ func (c *Corpus) newObserver(name string, method learn.Method) (*observer, error
 		antenna: c.Scenario.Receivers.Pose(),
 	}
 	if needs.View != learn.NoView {
-		o.pictures = &pictureReader{needs.View, c.Dataset.Sensors, needs.Boxes}
+		o.pictures = &pictureReader{needs.View, c.Dataset.Sensors, needs.Boxes == learn.VisibleBoxes}
 	}
 	if needs.Boxes == learn.DetectedBoxes {
 		o.columns = []string{"rx_yaw_rad"}
@@ -63,11 +74,29 @@ func (c *Corpus) newObserver(name string, method learn.Method) (*observer, error
 		}
 	}
 	o.columns = append(o.columns, columns...)
-	err = c.Dataset.Need(name, o.columns...)
-	if needs.Boxes == learn.DetectedBoxes {
-		o.columns = append(o.columns, ownDetections)
+	if err := c.Dataset.Need(name, o.columns...); err != nil || needs.Boxes != learn.DetectedBoxes {
+		return o, err
 	}
-	return o, err
+	detector, err := openDetector()
+	if err != nil {
+		return nil, err
+	}
+	o.detections, o.detectorID = &detectionReader{corpus: c, detector: detector}, detector.Fingerprint
+	return o, nil
+}
+
+// detected returns the boxes found in a link's pictures, if the model takes such. A vehicle that two cameras see is
+// there twice only withDuplicates, or if an import has it twice.
+func (o *observer) detected(sample *dataset.Sample, withDuplicates bool) []dataset.Detection {
+	switch {
+	case o.about.Boxes != learn.DetectedBoxes || o.err != nil:
+		return nil
+	case o.detections == nil:
+		return sample.Detections()
+	}
+	var found []detect.Detection
+	found, o.err = o.detections.read(sample.Key)
+	return detect.Plain(found, withDuplicates)
 }
 
 // positionErrorM is a normal error of this deviation in each horizontal axis. It is the same draw for every model
@@ -83,7 +112,7 @@ func positionErrorM(sample *dataset.Sample, deviationM float64) schema.Vec3 {
 // appendOthers adds the other vehicles that the model is told about, in the world's frame.
 func (o *observer) appendOthers(vehicles []schema.Vehicle, sample *dataset.Sample) []schema.Vehicle {
 	if o.about.Boxes == learn.DetectedBoxes {
-		return AppendDetected(vehicles, o.sensors, o.antenna, sample)
+		return AppendDetected(vehicles, o.detected(sample, false), o.sensors, o.antenna, sample)
 	}
 	for i := range sample.Vehicles {
 		if id := sample.Vehicles[i].ID; id != sample.Receiver && o.knows(sample, id) {
@@ -100,7 +129,8 @@ func (o *observer) observe(site *learn.Site, sample *dataset.Sample, errorM floa
 		o.observation.Grid, o.err = o.gridder.Grid(sample)
 	}
 	if o.pictures != nil && o.err == nil {
-		o.err = o.pictures.observe(&o.observation, sample)
+		found := o.detected(sample, true)
+		o.err = errors.Join(o.err, o.pictures.observe(&o.observation, sample, found))
 	}
 	offsetM := positionErrorM(sample, errorM)
 	if o.cloud != nil && o.err == nil {

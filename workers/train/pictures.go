@@ -46,10 +46,11 @@ func camerasOf(view learn.View, sensors []schema.Sensor, station string) (camera
 type pictureReader struct {
 	view    learn.View
 	sensors []schema.Sensor
-	boxes   learn.Boxes
+	// trueBoxes gives each picture those, in place of detected ones.
+	trueBoxes bool
 }
 
-func (r *pictureReader) observe(o *learn.Observation, sample *dataset.Sample) error {
+func (r *pictureReader) observe(o *learn.Observation, sample *dataset.Sample, detected []dataset.Detection) error {
 	o.Pictures = o.Pictures[:0]
 	for _, camera := range camerasOf(r.view, r.sensors, sample.Station) {
 		sensor, reading := &r.sensors[camera], sample.Readings[r.sensors[camera].Name]
@@ -59,14 +60,12 @@ func (r *pictureReader) observe(o *learn.Observation, sample *dataset.Sample) er
 		}
 		picture := learn.Picture{Camera: *sensor.Camera, TiltRad: sensor.Mounting.TiltRad, RGB: rgb}
 		picture.Width, picture.Height = width, height
-		switch r.boxes {
-		case learn.VisibleBoxes:
+		if r.trueBoxes {
 			picture.Boxes = reading.Boxes
-		case learn.DetectedBoxes:
-			for _, found := range sample.Detections() {
-				if found.Sensor == camera {
-					picture.Boxes = append(picture.Boxes, found.Box)
-				}
+		}
+		for _, found := range detected {
+			if found.Sensor == camera {
+				picture.Boxes = append(picture.Boxes, found.Box)
 			}
 		}
 		o.Pictures = append(o.Pictures, picture)

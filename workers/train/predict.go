@@ -17,7 +17,7 @@ func (m *Model) Rank(ctx context.Context, links []Link, top int, errorM float64)
 		return nil, err
 	}
 	if m.twin != nil {
-		return overTracks(ctx, m, links, errorM, func(track []twin.Sight) ([][]int, error) {
+		return overTracks(m, links, errorM, func(track []twin.Sight) ([][]int, error) {
 			return m.twin.Rank(ctx, track, top)
 		})
 	}
@@ -49,7 +49,7 @@ func (m *Model) DetectLOS(links []Link) ([]*bool, error) {
 // come in whole episodes. A network gives 0 before a track's third snapshot, and so does a station without one.
 func (m *Model) PredictBCT(ctx context.Context, links []Link) ([]int, error) {
 	if holder, is := m.method.(*learn.TwinBCT); is {
-		return overTracks(ctx, m, links, 0, func(track []twin.Sight) ([]int, error) {
+		return overTracks(m, links, 0, func(track []twin.Sight) ([]int, error) {
 			return m.twin.Hold(ctx, track, holder.Keep)
 		})
 	}

@@ -11,9 +11,11 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"beamloom/internal/learn"
 	"beamloom/schema"
+	"beamloom/workers/detect"
 )
 
 // ErrNoTracks is in the error for a model of the beam coherence time on a dataset of single snapshots.
@@ -26,12 +28,23 @@ type Options struct {
 	Name string
 	// Settings lies over the model's defaults, as learn.NewMethod takes it.
 	Settings any
-	// Progress counts epochs, over all networks.
-	Progress schema.Progress
+	Jobs     Jobs
 }
 
-// Train fits a model and stores it. It returns at once if that very model is stored, and otherwise continues from a
+// Jobs is told of each long job as it begins, and of what its progress counts. It may be nil.
+type Jobs func(job, unit string) (progress schema.Progress, finish func())
+
+func (j Jobs) begin(job, unit string) (schema.Progress, func()) {
+	if j == nil {
+		return nil, func() {}
+	}
+	return j(job, unit)
+}
+
+// Train fits a model other than the detector, and stores it.
+// It returns at once if that very model is stored, and otherwise continues from a
 // checkpoint of it if there is one. A stored model of the same name stays until the new one is finished.
+// A model that takes detected boxes gets a detector first, if the dataset has none.
 func (c *Corpus) Train(ctx context.Context, options Options) (*learn.Stored, error) {
 	name := cmp.Or(options.Name, options.Model)
 	method, err := learn.NewMethod(options.Model, options.Settings)
@@ -41,12 +54,29 @@ func (c *Corpus) Train(ctx context.Context, options Options) (*learn.Stored, err
 	if name != options.Model && (slices.Contains(learn.Names(), name) || name == "fixed-bct" || name == "true-bct") {
 		return nil, schema.BadInput("the name %s belongs to another model than %s", name, options.Model)
 	}
-	watcher, err := c.newObserver(options.Model, method)
-	if err = errors.Join(err, checkName(name)); err != nil {
+	if err := checkName(name); err != nil {
+		return nil, err
+	}
+	design, hasNetworks := method.(learn.Design)
+	survey := sync.OnceValues(func() ([]*station, error) {
+		if hasNetworks {
+			return c.survey(ctx)
+		}
+		_, err := c.newTwin(name, method) // which has nothing to learn, and is stored as its options
+		return nil, err
+	})
+	watcher, err := c.observerWith(func() (*detect.Detector, error) {
+		if _, err := survey(); err != nil {
+			return nil, err // before the minutes that a detector takes
+		}
+		return c.provideBoxes(ctx, options.Jobs)
+	}, options.Model, method)
+	if err != nil {
 		return nil, err
 	}
 	stored := &learn.Stored{
 		Format: learn.Format, Model: options.Model, Fingerprint: c.Labels.Fingerprint, Build: schema.Version(),
+		Detector: watcher.detectorID,
 	}
 	if stored.Options, err = json.Marshal(method); err != nil {
 		return nil, err
@@ -57,13 +87,16 @@ func (c *Corpus) Train(ctx context.Context, options Options) (*learn.Stored, err
 	case err != nil && !errors.Is(err, fs.ErrNotExist):
 		return nil, schema.BadInput("%w; move it away to train %s again", err, name)
 	}
-	if design, hasNetworks := method.(learn.Design); hasNetworks {
-		err = c.fit(ctx, name, design, watcher, stored, options.Progress)
-	} else {
-		_, err = c.newTwin(name, method) // which has nothing to learn, and is stored as its options
-	}
+	stations, err := survey()
 	if err != nil {
 		return nil, err
+	}
+	if hasNetworks {
+		progress, finish := options.Jobs.begin("training "+name, "epochs")
+		err := c.fit(ctx, name, design, watcher, stations, stored, progress)
+		if finish(); err != nil {
+			return nil, err
+		}
 	}
 	if err := c.store(c.modelFile(name), stored); err != nil {
 		return nil, err
@@ -80,12 +113,9 @@ func sameRecipe(a, b *learn.Stored) bool {
 }
 
 func (c *Corpus) fit(
-	ctx context.Context, name string, design learn.Design, watcher *observer, stored *learn.Stored, progress schema.Progress,
+	ctx context.Context, name string, design learn.Design, watcher *observer, stations []*station, stored *learn.Stored,
+	progress schema.Progress,
 ) error {
-	stations, err := c.survey(ctx)
-	if err != nil {
-		return err
-	}
 	release, err := c.prepare(ctx, stored.Model, design, watcher, stations)
 	defer release()
 	if err != nil {

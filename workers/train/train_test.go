@@ -29,6 +29,10 @@ func modelPath(c *train.Corpus, name string) string {
 	return filepath.Join(c.Dataset.Dir, "models", "default", name)
 }
 
+func showing(progress schema.Progress) train.Jobs {
+	return func(string, string) (schema.Progress, func()) { return progress, func() {} }
+}
+
 var quick = train.Options{Model: learn.Position, Settings: map[string]any{"epochs": 6, "batch": 32}}
 
 func TestEachStationLearnsItsOwnTrainingPairs(t *testing.T) {
@@ -64,11 +68,11 @@ func TestAnInterruptedRunResumesToTheSameBytes(t *testing.T) {
 
 	ctx, cancel := context.WithCancel(t.Context())
 	options := quick
-	options.Progress = func(done, _ int) {
+	options.Jobs = showing(func(done, _ int) {
 		if done == 8 { // within the second station
 			cancel()
 		}
-	}
+	})
 	if _, err := c.Train(ctx, options); !errors.Is(err, context.Canceled) {
 		t.Fatalf("got %v, want an interruption", err)
 	}
@@ -80,7 +84,7 @@ func TestAnInterruptedRunResumesToTheSameBytes(t *testing.T) {
 		Must(0, os.Truncate(cache, 100))(t)
 	}
 	var reports []int
-	options.Progress = func(done, _ int) { reports = append(reports, done) }
+	options.Jobs = showing(func(done, _ int) { reports = append(reports, done) })
 	for range 2 {
 		Must(c.Train(t.Context(), options))(t)
 	}
@@ -124,8 +128,10 @@ func TestTrainingRefuses(t *testing.T) {
 		_, err := c.Train(t.Context(), options)
 		wantBadInput(t, err, want)
 	}
+	_, err := Street(t, 1).Train(t.Context(), train.Options{Model: "boxvote"})
+	wantBadInput(t, err, "split 8/1/1") // and no detector is trained for it
 	Must(0, c.Dataset.WriteFile("models/default/position.zip", []byte("someone's notes")))(t)
-	_, err := c.Train(t.Context(), quick)
+	_, err = c.Train(t.Context(), quick)
 	wantBadInput(t, err, "move it away")
 }
 
@@ -143,14 +149,16 @@ func TestSettingsAreCheckedLikeAScenario(t *testing.T) {
 
 func TestChoose(t *testing.T) {
 	seeing, blind := Must(scenarios.Load("tiny", nil, nil))(t), Must(scenarios.Load("tiny", []string{"sensors=null"}, nil))(t)
+	everything := slices.Insert(slices.DeleteFunc(learn.Names(), func(name string) bool { return name == "detector" }), 1, "detector")
 	for _, c := range []struct {
 		scenario        *scenarios.Scenario
 		requested, want []string
 		skipped         int
 	}{
 		{seeing, nil, []string{"position", "vbala"}, 0},
-		{seeing, []string{"vbala-corrected"}, []string{"position", "vbala-corrected"}, 0},
-		{seeing, []string{"all"}, learn.Names(), 0},
+		{seeing, []string{"vbala-corrected"}, []string{"position", "detector", "vbala-corrected"}, 0},
+		{seeing, []string{"detector"}, []string{"position", "detector"}, 0},
+		{seeing, []string{"all"}, everything, 0},
 		{blind, nil, []string{"position"}, 1},
 	} {
 		names, skipped, err := train.Choose(c.scenario, c.requested)

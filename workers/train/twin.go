@@ -1,7 +1,6 @@
 package train
 
 import (
-	"context"
 	"errors"
 	"io/fs"
 	"runtime"
@@ -24,6 +23,10 @@ func (c *Corpus) Scene() (*schema.Scene, error) {
 
 // newTwin takes the dataset's scene and road for the map.
 func (c *Corpus) newTwin(name string, method learn.Method) (*twin.Twin, error) {
+	tracing, isTwin := method.(interface{ Tracing() twin.Options })
+	if !isTwin {
+		return nil, schema.BadInput("%s is no model of a link's beams", name)
+	}
 	if err := c.Dataset.Need(name, "paths"); err != nil {
 		return nil, err
 	}
@@ -36,7 +39,7 @@ func (c *Corpus) newTwin(name string, method learn.Method) (*twin.Twin, error) {
 	return twin.New(twin.Map{
 		Scene: scene, Road: c.Scenario.Road.Level(), Radio: (&simulate.Stage{Scenario: *c.Scenario}).RadioSettings(),
 		Recipe: &c.Labels.Recipe, IntervalS: c.Dataset.IntervalS,
-	}, method.(interface{ Tracing() twin.Options }).Tracing())
+	}, tracing.Tracing())
 }
 
 // Tracks groups links of whole episodes as beams.Tracks does.
@@ -50,7 +53,7 @@ func Tracks(links []Link) [][]int {
 
 // overTracks asks a twin about each track, on all cores, and returns the answers in the order of the links.
 func overTracks[Answer any](
-	ctx context.Context, m *Model, links []Link, errorM float64, ask func([]twin.Sight) ([]Answer, error),
+	m *Model, links []Link, errorM float64, ask func([]twin.Sight) ([]Answer, error),
 ) ([]Answer, error) {
 	answers := make([]Answer, len(links))
 	var group errgroup.Group
@@ -59,11 +62,11 @@ func overTracks[Answer any](
 		if !m.corpus.FromStation(links[places[0]].Key) {
 			continue
 		}
+		track := make([]twin.Sight, len(places))
+		for i, place := range places {
+			track[i] = m.sight(links[place].Sample, errorM)
+		}
 		group.Go(func() error {
-			track := make([]twin.Sight, len(places))
-			for i, place := range places {
-				track[i] = m.sight(links[place].Sample, errorM)
-			}
 			given, err := ask(track)
 			for i, answer := range given {
 				answers[places[i]] = answer
@@ -71,7 +74,7 @@ func overTracks[Answer any](
 			return err
 		})
 	}
-	return answers, errors.Join(group.Wait(), ctx.Err())
+	return answers, errors.Join(group.Wait(), m.watcher.err)
 }
 
 // sight keeps of each vehicle only its box, and leaves out the true velocities.
