@@ -127,7 +127,7 @@ func TestLayers(t *testing.T) {
 	equal(t, "scene", s.Scene, Scene{File: filepath.Join(filepath.Dir(s.Files()["traffic.file"]), "base", "city.xml")})
 	equal(t, "sensors", len(s.Sensors), 4)
 	equal(t, "front", len(s.SensorList()[0].Lidar.ElevationsRad), 64)
-	equal(t, "models", s.Models, map[string]any{"vbala": &modelOptions{Epochs: 5}})
+	equal(t, "models", s.Models, map[string]any{"vbala": &modelOptions{Epochs: 5, Boxes: "visible"}})
 	equal(t, "frequency", s.Radio.FrequencyHz, 60e9)
 	equal(t, "position", s.Stations["rsu"].PositionM, [3]float64{4, 5, 6})
 	equal(t, "array", s.Stations["second"].Array, s.Stations["rsu"].Array)
