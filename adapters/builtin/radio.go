@@ -47,9 +47,10 @@ func (radioEngine) Close() error { return nil }
 
 func (e radioEngine) Trace(ctx context.Context, request adapters.RadioRequest) iter.Seq2[schema.RadioFrame, error] {
 	return func(yield func(schema.RadioFrame, error) bool) {
+		series := e.tracer.NewSeries()
 		for number, links := range request.Links {
 			// The run's pool already spreads episodes over the cores.
-			paths, err := e.tracer.Trace(ctx, request.Episode.Snapshots[number].Vehicles, links, 1)
+			paths, err := series.Trace(ctx, request.Episode.Snapshots[number].Vehicles, links, 1)
 			if err != nil {
 				yield(schema.RadioFrame{}, err)
 				return

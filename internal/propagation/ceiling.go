@@ -59,10 +59,13 @@ func ceilingOf(surface *material.Surface) *ceiling {
 	return c
 }
 
+// lossless reports whether the bound on a reflection is 1 at every angle.
+func (c *ceiling) lossless() bool { return c.reflected[ceilingSteps].either == 1 }
+
 // reflect bounds the field after a face, for rays whose elevation has at most this sine.
 func (c *ceiling) reflect(s strength, normal vec, leastCosine, steepest float64) strength {
 	const trueRad, slack = 1e-4, 1e-3
-	share := c.reflected[int(min(leastCosine, 1)*ceilingSteps)]
+	share := c.reflected[int(max(0, min(leastCosine, 1))*ceilingSteps)]
 	next := mixed(s.whole * share.either)
 	switch {
 	case steepest > 0.9:

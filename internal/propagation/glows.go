@@ -31,16 +31,10 @@ func (s *search) keepRough(t *tube, patches []scene.Patch, memory *store) []roug
 	for _, patch := range patches {
 		face := s.moment.Face(patch.Face)
 		if s.surfaces[face.Material].Scattering.Coefficient > 0 {
-			var footprint convex.Footprint
-			patch.Window.Cast(&t.Camera, face.InverseDepth(&t.Camera), &footprint)
-			s.rough = append(s.rough, roughPatch{*patch.Window, boundsOf(&t.Camera, &footprint), t, patch.Face})
+			s.rough = append(s.rough, roughPatch{*patch.Window, face.Footprint(&t.Camera, patch.Window), t, patch.Face})
 		}
 	}
 	return memory.patches.clone(s.rough)
-}
-
-func boundsOf(camera *convex.Camera, footprint *convex.Footprint) scene.Bounds {
-	return scene.Bounds{LowM: camera.ApexM.Add(footprint.LowM), HighM: camera.ApexM.Add(footprint.HighM)}
 }
 
 // appendGlows finds the glows of some tubes that have met the same faces, and of their descendants.
@@ -62,8 +56,7 @@ func (s *search) appendGlows(glows []glow, tubes []*tube) []glow {
 		for i := range patches {
 			g.bounds.Merge(&patches[i].bounds)
 			// An area in the picture is at least its solid angle.
-			s.points = patches[i].window.AppendCorners(s.points[:0])
-			g.flux += convex.Area(s.points) * patches[i].tube.gain() * coefficient * coefficient
+			g.flux += patches[i].window.Area() * patches[i].tube.gain * coefficient * coefficient
 		}
 		glows = append(glows, g)
 	}

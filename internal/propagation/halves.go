@@ -37,7 +37,12 @@ func (s *search) meetHalfway(ctx context.Context, src *source, rxRoots []tube) e
 	for _, t := range levels[fromTx] {
 		images.Near(&t.View, everything, func(i int32) bool {
 			if t.reaches(rxHalf[i].Camera.ApexM) && rxHalf[i].reaches(t.Camera.ApexM) {
-				s.tryMirrored(s.continued(t, rxHalf[i]))
+				// The path is solved from one end alone, so that its digits do not depend on how it was found.
+				whole := t
+				for stop, other := 0, rxHalf[i]; other.parent != nil; stop, other = stop+1, other.parent {
+					whole = s.continued(stop, whole, other.Face, false)
+				}
+				s.tryMirrored(whole)
 			}
 			return true
 		})
@@ -51,18 +56,6 @@ func (s *search) tryReaching(tubes []*tube) {
 			s.tryMirrored(t)
 		}
 	}
-}
-
-// continued takes a tube from the transmitter on by the faces of one from the receiver, as far as a route needs. The
-// path is thus solved from one end alone, and its digits do not depend on how it was found.
-func (s *search) continued(t, other *tube) *tube {
-	for i := 0; other.parent != nil; i, other = i+1, other.parent {
-		next := &s.chain[i]
-		next.parent, next.Face, next.Beyond = t, other.Face, other.Beyond
-		next.Camera.ApexM = other.Beyond.MirrorPoint(t.Camera.ApexM)
-		t = next
-	}
-	return t
 }
 
 func appendEach(pointers []*tube, tubes []tube) []*tube {

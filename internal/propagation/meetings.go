@@ -2,15 +2,16 @@ package propagation
 
 import (
 	"math"
+	"slices"
 
 	"beamloom/internal/scene"
 )
 
 // meetings pairs the tubes from the two ends that shine on the same wedge.
 type meetings struct {
-	visits []visit
-	// latest holds, for each end, each wedge's most recent visit.
-	latest [2]wedgeTable
+	// visits holds both ends' visits to each wedge that has had any, and visited maps wedges to their places there.
+	visits  [][2][]visit
+	visited wedgeTable
 	// direct holds the visits straight from each antenna, and directAt finds them by place.
 	direct   [2][]visit
 	directAt [2]scene.Targets
@@ -21,25 +22,24 @@ type visit struct {
 	litEdge
 	tube                       *tube
 	gain                       float64
-	earlier                    int32
 	reflections, transmissions int8
 	// turn is exp(j·angle/2n), or 0 until it is needed.
 	turn complex128
 }
 
 func visitOf(t *tube, edge *litEdge) visit {
-	return visit{litEdge: *edge, tube: t, gain: t.gain(), reflections: t.reflections, transmissions: t.transmissions}
+	return visit{litEdge: *edge, tube: t, gain: t.gain, reflections: t.reflections, transmissions: t.transmissions}
 }
 
 // beginMeetings forgets the last link's visits, and indexes the wedges that each antenna sees.
 func (s *search) beginMeetings(roots [2][]tube) {
 	s.visits = s.visits[:0]
+	s.visited.clear(s.moment.WedgeCount())
 	for end := range roots {
-		s.latest[end].clear(s.moment.WedgeCount())
 		direct := s.direct[end][:0]
 		for i := range roots[end] {
 			root := &roots[end][i]
-			s.grow(root, end, everything)
+			s.growAsNeeded(root, end)
 			for j := range root.edges {
 				direct = append(direct, visitOf(root, &root.edges[j]))
 			}
@@ -53,16 +53,16 @@ func (s *search) beginMeetings(roots [2][]tube) {
 
 // meet tries the diffracted paths that join this tube with the other end's so far.
 func (s *search) meet(t *tube, edge *litEdge, end int) {
-	s.visits = append(s.visits, visitOf(t, edge))
-	v := &s.visits[len(s.visits)-1]
-	v.earlier = s.latest[end].get(edge.wedge)
-	s.latest[end].set(edge.wedge, int32(len(s.visits)-1))
-	reflections, transmissions := int8(s.settings.Reflections)-t.reflections, int8(s.settings.Transmissions)-t.transmissions
-	for at := s.latest[1-end].get(edge.wedge); at >= 0; at = s.visits[at].earlier {
-		if other := &s.visits[at]; other.reflections <= reflections && other.transmissions <= transmissions {
-			s.pair(v, other, end)
-		}
+	at := s.visited.get(edge.wedge)
+	if at < 0 {
+		at = int32(len(s.visits))
+		s.visited.set(edge.wedge, at)
+		s.visits = slices.Grow(s.visits, 1)[:at+1]
+		s.visits[at] = [2][]visit{s.visits[at][fromTx][:0], s.visits[at][fromRx][:0]}
 	}
+	visits := &s.visits[at]
+	visits[end] = append(visits[end], visitOf(t, edge))
+	s.pair(&visits[end][len(visits[end])-1], visits[1-end], end)
 }
 
 // meetDirect serves a tube that has used up its reflections and transmissions. Only the wedges that the other antenna
@@ -75,32 +75,39 @@ func (s *search) meetDirect(t *tube, end int) {
 			if edge, open := edgeFrom(t.Camera.ApexM, wedge); open {
 				edge.wedge, edge.fromM, edge.toM = other.wedge, fromM, toM
 				v := visitOf(t, &edge)
-				s.pair(&v, other, end)
+				s.pair(&v, s.direct[1-end][i:i+1], end)
 			}
 		}
 		return true
 	})
 }
 
-// pair tries the path that joins a visit from this end with one from the other.
-func (s *search) pair(v, other *visit, end int) {
-	// The Keller point must lie in both stretches. This is kellerM without its division.
-	radiiM := v.radiusM + other.radiusM
-	scaled := v.alongM*other.radiusM + other.alongM*v.radiusM
-	if scaled < max(v.fromM, other.fromM)*radiiM || scaled > min(v.toM, other.toM)*radiiM {
-		return
+// pair tries the paths that join a visit from this end with each of some from the other.
+func (s *search) pair(v *visit, others []visit, end int) {
+	reflections, transmissions := int8(s.settings.Reflections)-v.reflections, int8(s.settings.Transmissions)-v.transmissions
+	for i := range others {
+		// The Keller point must lie in both stretches. This is kellerM without its division.
+		other := &others[i]
+		radiiM := v.radiusM + other.radiusM
+		scaled := v.alongM*other.radiusM + other.alongM*v.radiusM
+		lengthM2 := radiiM*radiiM + (v.alongM-other.alongM)*(v.alongM-other.alongM)
+		// Each test fails often and at random, but few pairs pass all. So they share one branch.
+		if anyNegative(scaled-v.fromM*radiiM, v.toM*radiiM-scaled, scaled-other.fromM*radiiM, other.toM*radiiM-scaled,
+			v.gain*other.gain-s.floor*lengthM2, float64((reflections-other.reflections)|(transmissions-other.transmissions))) {
+			continue
+		}
+		lengthM := math.Sqrt(lengthM2)
+		share := s.diffractedShare(s.moment.Wedge(v.wedge), v, other, lengthM)
+		if s.ceilingAt(v.gain*other.gain*share*share, lengthM) >= s.floor {
+			var tubes [2]*tube
+			tubes[end], tubes[1-end] = v.tube, other.tube
+			s.tryDiffracted(tubes, v.wedge)
+		}
 	}
-	lengthM2 := radiiM*radiiM + (v.alongM-other.alongM)*(v.alongM-other.alongM)
-	ceiling := v.gain * other.gain / lengthM2
-	if ceiling < s.floor {
-		return
-	}
-	share := s.diffractedShare(s.moment.Wedge(v.wedge), v, other, math.Sqrt(lengthM2))
-	var tubes [2]*tube
-	tubes[end], tubes[1-end] = v.tube, other.tube
-	if ceiling*share*share >= s.floor && s.route.diffracted(s, tubes, v.wedge) {
-		s.consider()
-	}
+}
+
+func anyNegative(a, b, c, d, e, f float64) bool {
+	return (math.Float64bits(a)|math.Float64bits(b)|math.Float64bits(c)|math.Float64bits(d)|math.Float64bits(e)|math.Float64bits(f))>>63 != 0
 }
 
 // diffractedShare bounds a diffracted field relative to a free one of the same length. Each of the four terms in

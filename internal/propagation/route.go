@@ -16,7 +16,7 @@ type route struct {
 	lengthM   float64
 
 	// For the one diffraction: the wedge, and the images of the two ends about it.
-	wedge *scene.Wedge
+	wedge int32
 	sides [2]litEdge
 }
 
@@ -39,19 +39,24 @@ func (r *route) mirrored(s *search, t *tube) bool {
 }
 
 // diffracted solves the path that joins two tubes on a wedge.
-func (r *route) diffracted(s *search, tubes [2]*tube, wedge int32) bool {
+func (r *route) diffracted(s *search, tubes [2]*tube, number int32) bool {
 	r.begin(s)
-	r.wedge = s.moment.Wedge(wedge)
+	r.wedge = number
+	wedge := s.moment.Wedge(number)
 	for end, t := range tubes {
-		r.sides[end], _ = edgeFrom(t.Camera.ApexM, r.wedge)
+		var open bool
+		if r.sides[end], open = edgeFrom(t.Camera.ApexM, wedge); !open {
+			return false
+		}
 	}
 	a, b := &r.sides[fromTx], &r.sides[fromRx]
-	pointM := r.wedge.At(kellerM(a, b))
+	alongM := kellerM(a, b)
+	pointM := wedge.At(alongM)
 	r.lengthM = math.Hypot(a.radiusM+b.radiusM, a.alongM-b.alongM)
-	if !r.fromTransmitter(tubes[fromTx], pointM) {
+	if alongM < 0 || alongM > wedge.LengthM || !r.fromTransmitter(tubes[fromTx], pointM) {
 		return false
 	}
-	r.stops = append(r.stops, stop{pointM, tubes[fromRx].Camera.ApexM.Sub(pointM).Unit(), r.wedge.Faces[0], schema.Diffraction})
+	r.stops = append(r.stops, stop{pointM, tubes[fromRx].Camera.ApexM.Sub(pointM).Unit(), wedge.Faces[0], schema.Diffraction})
 	first := len(r.stops)
 	if !r.back(tubes[fromRx], pointM) {
 		return false
@@ -64,6 +69,19 @@ func (r *route) diffracted(s *search, tubes [2]*tube, wedge int32) bool {
 
 func (r *route) begin(s *search) {
 	r.txM, r.rxM, r.stops = s.antennas[fromTx].frame.OriginM, s.antennas[fromRx].frame.OriginM, r.stops[:0]
+	r.wedge = 0
+}
+
+// continued takes a tube on by one more face, as far as a route needs. The result lives in the given link of s.chain.
+func (s *search) continued(link int, t *tube, face int32, through bool) *tube {
+	next, front := &s.chain[link], s.moment.Face(face).Facing(t.Camera.ApexM)
+	next.parent, next.Face, next.through = t, face, through
+	if through {
+		next.Beyond, next.Camera.ApexM = front.Flipped(), t.Camera.ApexM
+	} else {
+		next.Beyond, next.Camera.ApexM = front, front.MirrorPoint(t.Camera.ApexM)
+	}
+	return next
 }
 
 // fromTransmitter sets the stops of the tube's ray to a point.
@@ -117,7 +135,7 @@ func (s *search) pathOf(r *route, gain complex128) schema.Path {
 	if len(r.stops) > 0 {
 		path.PointsM = make([]vec, len(r.stops))
 	}
-	var letters [MostReflections + MostTransmissions + 1]byte
+	var letters [mostStops]byte
 	// To first order only each stop's motion along the two legs changes the length, by Fermat's principle.
 	direction := r.departure
 	closingMps := s.antennas[fromTx].velocityMps.Dot(direction)

@@ -16,6 +16,7 @@ type scatterer struct {
 	rough []roughPatch
 	// seen holds what the receiver sees of the rough faces, by face.
 	seen     []seenPatch
+	points   []convex.Point
 	cornersM []vec
 	// The glow in hand: the sides of its polygons, its power in the units of search.floor, and that power's moment.
 	sides   []side

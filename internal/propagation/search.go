@@ -23,8 +23,7 @@ type search struct {
 	moment *scene.Moment
 	number int // among the goroutines of a call
 	stores [2]store
-	// sharesTubes is set when the transmitter's tubes serve other links too.
-	sharesTubes bool
+	source *source
 	grower
 	scatterer
 
@@ -32,7 +31,8 @@ type search struct {
 	queue    queue
 	meetings
 	route route
-	chain [MostReflections]tube
+	chain [mostStops]tube
+	leads []lead
 	best  strongest
 	// floor is the power that a path needs in order to be kept. It is in 1/m²: the power gain of a path without
 	// losses over 1 m, between the strongest directions of the two elements, is the unit.
@@ -43,7 +43,7 @@ type search struct {
 
 func (s *search) run(ctx context.Context, src *source, number int) ([]schema.Path, error) {
 	link := src.links[number]
-	s.sharesTubes = len(src.links) > 1
+	s.source, s.leads = src, s.leads[:0]
 	s.antennas = [2]antenna{placeAntenna(link.Tx, s.geometry.OriginM), placeAntenna(link.Rx, s.geometry.OriginM)}
 	for _, a := range s.antennas {
 		if !s.moment.Clear(a.frame.OriginM, a.frame.OriginM) {
@@ -66,6 +66,9 @@ func (s *search) run(ctx context.Context, src *source, number int) ([]schema.Pat
 			return nil, err
 		}
 	default:
+		for i := range src.leads[number] {
+			s.tryLead(&src.leads[number][i], [2][]tube{src.roots, rxRoots})
+		}
 		s.offer(src.roots, fromTx, math.Inf(1))
 	}
 	if s.settings.Diffractions > 0 {
@@ -83,6 +86,7 @@ func (s *search) run(ctx context.Context, src *source, number int) ([]schema.Pat
 		}
 		t, more := s.queue.pop(s.floor)
 		if !more {
+			src.leads[number] = s.bestLeads(src.leads[number])
 			return s.best.paths, nil
 		}
 		s.perform(&t)
@@ -110,14 +114,19 @@ func (s *search) perform(t *task) {
 		s.meetDirect(tube, end)
 		return
 	}
-	reachM := s.reachM(tube, end)
-	if end == fromTx && (s.sharesTubes || s.scattersAfter(tube)) {
-		reachM = everything
-	}
-	s.grow(tube, end, reachM)
+	s.growAsNeeded(tube, end)
 	s.offer(tube.children, end, t.ceiling)
 	for i := range tube.edges {
 		s.meet(tube, &tube.edges[i], end)
+	}
+}
+
+// growAsNeeded grows a tube as far as this link needs, unless it serves other links or diffuse paths too.
+func (s *search) growAsNeeded(t *tube, end int) {
+	if end == fromTx && (len(s.source.links) > 1 || s.scattersAfter(t)) {
+		s.grow(t, end, everything)
+	} else {
+		s.grow(t, end, s.reachM(t, end))
 	}
 }
 
@@ -135,7 +144,8 @@ func (s *search) offer(tubes []tube, end int, ceiling float64) {
 		if heightM := t.Beyond.HeightM(targetM); heightM < 0 {
 			straightM2 += 4 * heightM * t.Beyond.HeightM(t.Camera.ApexM)
 		}
-		if t.gain() < s.floor*straightM2 {
+		straightM := math.Sqrt(straightM2)
+		if s.ceilingAt(t.gain, straightM) < s.floor {
 			continue
 		}
 		if end == fromTx && t.reaches(targetM) {
@@ -144,17 +154,30 @@ func (s *search) offer(tubes []tube, end int, ceiling float64) {
 		if s.settings.Diffractions == 0 && !s.branches(t) {
 			continue
 		}
-		viaM := t.apertureM + t.aperture.DistanceM(targetM)
-		if own := min(ceiling, t.gain()/max(straightM2, viaM*viaM)); own >= s.floor {
+		shortestM := max(straightM, t.apertureM+t.aperture.DistanceM(targetM))
+		if own := min(ceiling, s.ceilingAt(t.gain, shortestM)); own >= s.floor {
 			s.queue.push(task{ceiling: own, tube: t, end: int8(end)})
 		}
 	}
 }
 
+// ceilingAt bounds the power of a path that has this gain from its faces and at least this length. The air leaves
+// exp(-x) of a field, which is at most 1/(1+x).
+func (t *Tracer) ceilingAt(gain, lengthM float64) float64 {
+	spreadM := lengthM * (1 + t.airNepersPerM*lengthM)
+	return gain / (spreadM * spreadM)
+}
+
+// longestM is the length at which ceilingAt falls to the floor.
+func (s *search) longestM(gain float64) float64 {
+	spreadM := math.Sqrt(gain / s.floor)
+	return spreadM / (0.5 + math.Sqrt(0.25+s.airNepersPerM*spreadM))
+}
+
 // reachM is the depth beyond which nothing in the tube matters to this link. A path that is strong enough stays inside
 // an ellipsoid whose foci are the apex and the other antenna.
 func (s *search) reachM(t *tube, end int) float64 {
-	longestM := math.Sqrt(t.gain() / s.floor)
+	longestM := s.longestM(t.gain)
 	target, r := t.Camera.Local(s.antennas[1-end].frame.OriginM), &t.rect
 	u, v := max(r.Low.U, -r.High.U, 0), max(r.Low.V, -r.High.V, 0)
 	towardsM := target.Z + max(target.X*r.Low.U, target.X*r.High.U) + max(target.Y*r.Low.V, target.Y*r.High.V)
@@ -167,14 +190,23 @@ func (s *search) tryMirrored(t *tube) {
 	}
 }
 
+func (s *search) tryDiffracted(tubes [2]*tube, wedge int32) {
+	if s.route.diffracted(s, tubes, wedge) {
+		s.consider()
+	}
+}
+
 // consider keeps the solved route if it is strong enough and really open.
 func (s *search) consider() {
 	r := &s.route
 	gain := s.amplitude(r)
-	if !(schema.Power(gain) >= s.floor*s.unitPower) || !r.isOpen(s.moment) {
+	power, wanted := schema.Power(gain), s.floor*s.unitPower
+	if !(power >= leadShare*wanted) || !r.isOpen(s.moment) {
 		return
 	}
-	s.keep(s.pathOf(r, gain))
+	if s.leads = append(s.leads, leadOf(r, power)); power >= wanted {
+		s.keep(s.pathOf(r, gain))
+	}
 }
 
 func (s *search) keep(path schema.Path) {

@@ -15,6 +15,7 @@ import (
 type source struct {
 	searches []*search // one for each goroutine
 	links    []schema.Link
+	leads    [][]lead // for each link
 	roots    []tube
 	// reaching holds the tubes that reach each link's receiver, if there was a survey.
 	reaching [][]*tube

@@ -1,6 +1,7 @@
 package propagation_test
 
 import (
+	"reflect"
 	"testing"
 
 	"beamloom/adapters"
@@ -58,8 +59,9 @@ func BenchmarkStreet(b *testing.B) {
 	snapshots := 0
 	for b.Loop() {
 		for _, episode := range episodes {
+			series := tracer.NewSeries()
 			for _, snapshot := range episode.Snapshots {
-				if _, err := tracer.Trace(b.Context(), snapshot.Vehicles, streetLinks(snapshot), 1); err != nil {
+				if _, err := series.Trace(b.Context(), snapshot.Vehicles, streetLinks(snapshot), 1); err != nil {
 					b.Fatal(err)
 				}
 				snapshots++
@@ -67,4 +69,20 @@ func BenchmarkStreet(b *testing.B) {
 		}
 	}
 	b.ReportMetric(b.Elapsed().Seconds()*1e3/float64(snapshots), "ms/snapshot")
+}
+
+func TestASeriesFindsWhatSingleTracesFind(t *testing.T) {
+	geometry, episodes := loadStreet(t)
+	tracer := must(propagation.New(geometry, streetSettings))
+	series := tracer.NewSeries()
+	// From one episode to the next, the leads belong to other vehicles, or to none.
+	for _, episode := range episodes {
+		for _, snapshot := range episode.Snapshots[:3] {
+			links := streetLinks(snapshot)
+			got := must(series.Trace(t.Context(), snapshot.Vehicles, links, 1))
+			if want := must(tracer.Trace(t.Context(), snapshot.Vehicles, links, 1)); !reflect.DeepEqual(got, want) {
+				t.Errorf("episode %d: got %v, want %v", episode.Number, got, want)
+			}
+		}
+	}
 }

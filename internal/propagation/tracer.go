@@ -42,7 +42,7 @@ type Tracer struct {
 	surfaces []*material.Surface
 	ceilings []*ceiling
 
-	wavelengthM, radPerM float64
+	wavelengthM, radPerM, airNepersPerM float64
 
 	moments, searches sync.Pool
 }
@@ -59,6 +59,7 @@ func New(geometry *scene.Geometry, settings schema.RadioSettings) (*Tracer, erro
 	t := &Tracer{geometry: geometry, settings: settings, surfaces: surfaces}
 	t.wavelengthM = schema.SpeedOfLightMps / (1 + settings.Air.Refractivity*1e-6) / settings.FrequencyHz
 	t.radPerM = 2 * math.Pi / t.wavelengthM
+	t.airNepersPerM = settings.Air.AbsorptionDBPerKm * math.Ln10 / 20000
 	for _, surface := range surfaces {
 		t.ceilings = append(t.ceilings, ceilingOf(surface))
 	}
@@ -91,6 +92,23 @@ func check(s schema.RadioSettings) error {
 // Trace returns each link's paths at one instant, strongest first. It uses this many goroutines, or one for each core
 // if workers is 0.
 func (t *Tracer) Trace(ctx context.Context, vehicles []schema.Vehicle, links []schema.Link, workers int) ([][]schema.Path, error) {
+	return t.NewSeries().Trace(ctx, vehicles, links, workers)
+}
+
+// Series traces instants that follow each other closely, such as an episode's snapshots. It finds what Tracer.Trace
+// finds, but sooner, since each link first tries the paths that the link in its place had last. It serves one goroutine.
+type Series struct {
+	tracer *Tracer
+	leads  [][]lead
+}
+
+// NewSeries starts a series.
+func (t *Tracer) NewSeries() *Series { return &Series{tracer: t} }
+
+// Trace is Tracer.Trace for the next instant.
+func (s *Series) Trace(ctx context.Context, vehicles []schema.Vehicle, links []schema.Link, workers int) ([][]schema.Path, error) {
+	t := s.tracer
+	s.leads = append(s.leads, make([][]lead, max(0, len(links)-len(s.leads)))...)
 	if workers == 0 {
 		workers = runtime.GOMAXPROCS(0)
 	}
@@ -108,14 +126,14 @@ func (t *Tracer) Trace(ctx context.Context, vehicles []schema.Vehicle, links []s
 	for _, numbers := range byTransmitter(links) {
 		src := &source{searches: searches}
 		for _, number := range numbers {
-			src.links = append(src.links, links[number])
+			src.links, src.leads = append(src.links, links[number]), append(src.leads, s.leads[number])
 		}
 		found, err := src.trace(ctx)
 		if err != nil {
 			return nil, err
 		}
 		for i, number := range numbers {
-			paths[number] = found[i]
+			paths[number], s.leads[number] = found[i], src.leads[i]
 		}
 	}
 	return paths, nil

@@ -17,7 +17,11 @@ type tube struct {
 	// aperture is a box round the place where the rays leave the face, and apertureM the least way that they have come.
 	aperture  scene.Bounds
 	apertureM float64
-	strength  strength
+	// gain is the most power that the faces so far leave to any ray. The last face to take any is that of lossy.
+	gain  float64
+	lossy *tube
+	// emitted is set in a tube that leaves the antenna.
+	emitted strength
 
 	parent                     *tube
 	reflections, transmissions int8
@@ -28,9 +32,6 @@ type tube struct {
 	edges    []litEdge
 	diffuse  []roughPatch
 }
-
-// gain is the most power that the faces so far leave to any ray.
-func (t *tube) gain() float64 { return t.strength.whole * t.strength.whole }
 
 // windowSlack covers what the polygons' resolution takes from a window over many bounces.
 const windowSlack = 16 * convex.Resolution
@@ -48,13 +49,12 @@ func (t *tube) reaches(pointM vec) bool {
 
 // grower is one goroutine's means of growing tubes.
 type grower struct {
-	viewer       scene.Viewer
-	sights       []scene.Patch
-	order        []uint64 // each patch's face and index
-	joined       slab[convex.Polygon]
-	points, hull []convex.Point
-	lit          []litEdge
-	litAt        wedgeTable
+	viewer scene.Viewer
+	sights []scene.Patch
+	order  []uint64 // each patch's face and index
+	joined slab[convex.Polygon]
+	lit    []litEdge
+	litAt  wedgeTable
 }
 
 // branches reports whether the settings allow the tube's rays another reflection or transmission.
@@ -123,22 +123,19 @@ func (g *grower) join(patches []scene.Patch, waste float64) []scene.Patch {
 func (g *grower) joinFace(patches []scene.Patch, order []uint64, waste float64) {
 	sight := patches[uint32(order[0])]
 	if len(order) > 1 {
-		g.hull = sight.Window.AppendCorners(g.hull[:0])
-		area := convex.Area(g.hull)
+		hull := &g.joined.take(1)[0]
+		*hull = *sight.Window
+		area, joins := hull.Area(), true
 		for _, key := range order[1:] {
-			g.points = patches[uint32(key)].Window.AppendCorners(g.points[:0])
-			area += convex.Area(g.points)
-			for i := 0; i < len(g.points) && len(g.hull) <= convex.WidestHull; i++ {
-				g.hull = convex.Widen(g.hull, g.points[i])
-			}
+			window := patches[uint32(key)].Window
+			area, joins = area+window.Area(), joins && hull.Include(window)
 		}
-		if len(g.hull) > convex.WidestHull || convex.Area(g.hull) > waste*area {
+		if !joins || hull.Area() > waste*area {
 			g.joinFace(patches, order[:len(order)/2], waste)
 			g.joinFace(patches, order[len(order)/2:], waste)
 			return
 		}
-		sight.Window = &g.joined.take(1)[0]
-		sight.Window.Set(g.hull)
+		sight.Window = hull
 	}
 	g.sights = append(g.sights, sight)
 }
@@ -151,37 +148,54 @@ func (s *search) branch(t *tube, sights []scene.Patch, memory *store) []tube {
 		room *= 2
 	}
 	children, count := memory.tubes.take(room), 0
-	var footprint convex.Footprint
 	for _, sight := range sights {
 		face := s.moment.Face(sight.Face)
-		front, ceiling := face.Facing(t.Camera.ApexM), s.ceilings[face.Material]
-		sight.Window.Cast(&t.Camera, front.InverseDepth(&t.Camera), &footprint)
 		if reflects {
-			child := &children[count]
-			child.follow(t, sight, front, &footprint)
-			front.MirrorCamera(&child.Camera)
-			leastCosine := front.HeightM(t.Camera.ApexM) / math.Sqrt(footprint.FarthestM2)
-			child.strength = ceiling.reflect(t.strength, front.Normal, leastCosine, footprint.Steepest)
-			child.reflections++
+			s.follow(&children[count], t, sight, false)
 			count++
 		}
-		if transmits && ceiling.transmitted > 0 {
-			child := &children[count]
-			child.follow(t, sight, front.Flipped(), &footprint)
-			child.strength, child.through = mixed(t.strength.whole*ceiling.transmitted), true
-			child.transmissions++
+		if transmits && s.ceilings[face.Material].transmitted > 0 {
+			s.follow(&children[count], t, sight, true)
 			count++
 		}
 	}
 	return children[:count]
 }
 
-// follow makes the tube the part of its parent that meets a face. It sets every field but the strength, since the
-// memory has been used before.
-func (t *tube) follow(parent *tube, sight scene.Patch, beyond scene.Plane, footprint *convex.Footprint) {
-	t.Camera, t.Window, t.Beyond, t.Face = parent.Camera, *sight.Window, beyond, sight.Face
-	t.rect, t.aperture = sight.Window.Rect(), boundsOf(&parent.Camera, footprint)
+// follow makes t the part of its parent that a face reflects or lets through. The memory has been used before.
+func (s *search) follow(t, parent *tube, sight scene.Patch, through bool) {
+	face := s.moment.Face(sight.Face)
+	t.Camera, t.Window, t.Beyond, t.Face = parent.Camera, *sight.Window, face.Facing(parent.Camera.ApexM), sight.Face
+	t.rect, t.aperture = sight.Window.Rect(), t.Beyond.Footprint(&parent.Camera, sight.Window)
 	t.apertureM = t.aperture.DistanceM(parent.Camera.ApexM)
-	t.parent, t.reflections, t.transmissions, t.through = parent, parent.reflections, parent.transmissions, false
+	t.parent, t.reflections, t.transmissions, t.through = parent, parent.reflections, parent.transmissions, through
 	t.grown, t.children, t.edges, t.diffuse = sync.Once{}, nil, nil, nil
+	if through {
+		t.Beyond = t.Beyond.Flipped()
+		t.transmissions++
+	} else {
+		t.Beyond.MirrorCamera(&t.Camera)
+		t.reflections++
+	}
+	if t.gain, t.lossy = parent.gain, parent.lossy; through || !s.ceilings[face.Material].lossless() {
+		t.lossy = t
+	}
+	if t.lossy != nil {
+		whole := s.strengthIn(t.lossy, sight.Window).whole
+		t.gain = whole * whole
+	}
+}
+
+// strengthIn bounds the field of the tube's rays through a part of its window. Every face so far is judged anew, since
+// a wall or the ground takes little from the rays that graze it, and much from the few that go on to the next face.
+func (s *search) strengthIn(t *tube, window *convex.Polygon) strength {
+	if t.parent == nil {
+		return t.emitted
+	}
+	before, ceiling := s.strengthIn(t.parent, window), s.ceilings[s.moment.Face(t.Face).Material]
+	if t.through {
+		return mixed(before.whole * ceiling.transmitted)
+	}
+	leastCosine, steepest := window.Slant(&t.Camera, t.Beyond.Normal)
+	return ceiling.reflect(before, t.Beyond.Normal, leastCosine, steepest)
 }

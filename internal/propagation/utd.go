@@ -14,7 +14,7 @@ import (
 // 1984), as a full vector. It is taken at the angle of whichever ray lies closer to that face, which keeps the total
 // field continuous across the reflection boundary and makes it reciprocal.
 func (s *search) diffract(e phasor, in, out vec, r *route) phasor {
-	wedge, source, observer := r.wedge, &r.sides[fromTx], &r.sides[fromRx]
+	wedge, source, observer := s.moment.Wedge(r.wedge), &r.sides[fromTx], &r.sides[fromRx]
 	n := wedge.OpenRad / math.Pi
 	sourceRad, observerRad := source.angleRad(wedge), observer.angleRad(wedge)
 	kl := s.radPerM * source.radiusM * observer.radiusM / r.lengthM

@@ -39,6 +39,12 @@ func (p Plane) InverseDepth(c *convex.Camera) convex.Line {
 	return convex.Line{A: p.Normal.Dot(c.U) * scale, B: p.Normal.Dot(c.V) * scale, C: p.Normal.Dot(c.W) * scale}
 }
 
+// Footprint is a box round the place where the rays through a window meet the plane.
+func (p Plane) Footprint(c *convex.Camera, window *convex.Polygon) Bounds {
+	lowM, highM := window.Cast(c, p.InverseDepth(c))
+	return Bounds{c.ApexM.Add(lowM), c.ApexM.Add(highM)}
+}
+
 // Facing returns the plane with its normal towards the point.
 func (p Plane) Facing(pointM schema.Vec3) Plane {
 	if p.HeightM(pointM) < 0 {

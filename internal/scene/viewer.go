@@ -2,6 +2,7 @@ package scene
 
 import (
 	"math"
+	"slices"
 
 	"beamloom/internal/scene/convex"
 )
@@ -204,21 +205,19 @@ func (v *Viewer) cover(c *cell, id int32, floor int, backdrop []int32) {
 
 // cut returns the part of a window that is inside all the lines, or nil, and appends the rest to v.parts.
 func (v *Viewer) cut(window *convex.Polygon, lines []convex.Line) *convex.Polygon {
-	var inside *convex.Polygon
+	// Polygons that were handed out stay valid when the slice moves, since they keep the old array.
+	v.polygons = slices.Grow(v.polygons, len(lines)+1)
+	free, used := v.polygons[len(v.polygons):cap(v.polygons)], 1
 	for _, line := range lines {
-		out, in := window.Sides(line)
+		out, in := window.Split(line, &free[0], &free[used])
 		if !in {
 			return nil
 		}
 		if out {
-			// Polygons that were handed out stay valid when the slice moves, since they keep the old array.
-			if inside == nil {
-				inside = extend(&v.polygons)
-			}
-			outside := extend(&v.polygons)
-			window.Split(line, inside, outside)
-			window, v.parts = inside, append(v.parts, outside)
+			window, v.parts = &free[0], append(v.parts, &free[used])
+			used++
 		}
 	}
+	v.polygons = v.polygons[:len(v.polygons)+used]
 	return window
 }

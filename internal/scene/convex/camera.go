@@ -27,14 +27,5 @@ func (c *Camera) Hit(p Point, inverseDepth Line) schema.Vec3 {
 // Hand is 1 for a right-handed camera and -1 for a left-handed one.
 func (c *Camera) Hand() float64 { return math.Copysign(1, c.U.Cross(c.V).Dot(c.W)) }
 
-// Footprint is where the rays through a polygon meet a plane.
-type Footprint struct {
-	// LowM and HighM are the corners of a box round it, relative to the apex.
-	LowM, HighM schema.Vec3
-	FarthestM2  float64
-	// Steepest bounds the sine of the rays' elevation, up or down.
-	Steepest float64
-}
-
 // horizonM is the depth given to a corner that rounding has put on a plane's horizon.
 const horizonM = 1e7

@@ -24,8 +24,6 @@ func randomVec(random *rand.Rand) vec {
 	return schema.V(random.NormFloat64(), random.NormFloat64(), random.NormFloat64())
 }
 
-func areaOf(p *Polygon) float64 { return Area(p.AppendCorners(nil)) }
-
 func TestVectorAndPortableKernelsAgree(t *testing.T) {
 	random := schema.Random(1, "kernels")
 	for range 2000 {
@@ -45,8 +43,12 @@ func TestVectorAndPortableKernelsAgree(t *testing.T) {
 			Out, In, Apart, Below, Above bool
 			Crossing, Upright            uint8
 			Lowest, Enter, Leave         float64
+			Inside, Outside, Widened     Polygon
+			Facing, InLine               uint8
+			Area                         float64
 			Rect                         Rect
-			Footprint                    Footprint
+			LowM, HighM                  vec
+			Cosine, Steepest             float64
 			Side                         Line
 		}
 		var lines Lines
@@ -56,8 +58,13 @@ func TestVectorAndPortableKernelsAgree(t *testing.T) {
 		fast.Out, fast.In = p.Sides(line)
 		fast.Below, fast.Above = loop.Sides(a, b.X, 0.1)
 		fast.Enter, fast.Leave = p.Clip(a, b, 0.01)
+		p.Split(line, &fast.Inside, &fast.Outside)
+		fast.Facing, fast.InLine = p.facingFast(Point{a.X, a.Y})
+		fast.Widened, fast.Area = p, p.Area()
+		fast.Widened.closeFast(2, p.count-1, Point{a.X, a.Y})
 		fast.Lowest, fast.Rect = p.Lowest(line), p.Rect()
-		p.Cast(camera, line, &fast.Footprint)
+		fast.LowM, fast.HighM = p.Cast(camera, line)
+		fast.Cosine, fast.Steepest = p.Slant(camera, a)
 
 		loop.project(camera, 1, &lines)
 		portable.Upright, portable.Side = lines.Upright, lines.Line(loop.count-1)
@@ -65,9 +72,14 @@ func TestVectorAndPortableKernelsAgree(t *testing.T) {
 		portable.Out, portable.In = p.sides(line)
 		portable.Below, portable.Above = loop.sides(a, b.X, 0.1)
 		portable.Enter, portable.Leave = p.clip(a, b, 0.01)
+		p.split(line, &portable.Inside, &portable.Outside)
+		portable.Facing, portable.InLine = p.facing(Point{a.X, a.Y})
+		portable.Widened, portable.Area = p, p.area()
+		portable.Widened.close(2, p.count-1, Point{a.X, a.Y})
 		portable.Lowest, portable.Rect = p.lowest(line), p.rect()
-		p.cast(camera, line, &portable.Footprint)
-		if diff := cmp.Diff(portable, fast, cmpopts.EquateApprox(1e-8, 1e-12)); diff != "" {
+		portable.LowM, portable.HighM = p.cast(camera, line)
+		portable.Cosine, portable.Steepest = p.slant(camera, a)
+		if diff := cmp.Diff(portable, fast, cmp.AllowUnexported(p), cmpopts.EquateApprox(1e-8, 1e-12)); diff != "" {
 			t.Fatal(diff)
 		}
 	}
@@ -79,28 +91,39 @@ func TestSplitKeepsTheArea(t *testing.T) {
 		var p, inside, outside Polygon
 		p.Set(randomCorners(random, 3+random.IntN(5)))
 		line := Line{random.NormFloat64(), random.NormFloat64(), random.NormFloat64() / 4}
-		if out, in := p.Sides(line); !out || !in {
+		if out, in := p.Split(line, &inside, &outside); !out || !in {
 			continue
 		}
-		p.Split(line, &inside, &outside)
 		insideOut, _ := inside.Sides(line)
 		_, outsideIn := outside.Sides(line)
-		if insideOut || outsideIn || math.Abs(areaOf(&inside)+areaOf(&outside)-areaOf(&p)) > 1e-12 {
+		if insideOut || outsideIn || math.Abs(inside.Area()+outside.Area()-p.Area()) > 1e-12 {
 			t.Fatalf("%v cut by %v gives %v and %v", p, line, inside, outside)
 		}
 	}
 }
 
-func TestWidenGivesTheHull(t *testing.T) {
-	random := schema.Random(4, "widen")
+func TestIncludeGivesTheHull(t *testing.T) {
+	random := schema.Random(4, "include")
 	for range 2000 {
-		hull := []Point{{0, 0}, {1, 0}, {0, 1}}
-		points := append([]Point{}, hull...)
-		for range 8 {
-			p := Point{float64(random.IntN(7) - 3), float64(random.IntN(7) - 3)} // on a grid, so that many are in line
-			hull, points = Widen(hull, p), append(points, p)
+		var hull Polygon
+		var points []Point
+		for len(points) < 9 {
+			var corners []Point
+			for range 3 { // on a grid, so that many are in line
+				corners = append(corners, Point{float64(random.IntN(5) - 2), float64(random.IntN(4) - 2)})
+			}
+			if Area(corners) <= 0 {
+				continue
+			}
+			var triangle Polygon
+			triangle.Set(corners)
+			if points = append(points, corners...); hull.count == 0 {
+				hull = triangle
+			} else if !hull.Include(&triangle) {
+				t.Fatalf("it gives up on %v", points)
+			}
 		}
-		if want := AppendHull(nil, points); len(hull) != len(want) || Area(hull) != Area(want) {
+		if want := AppendHull(nil, points); hull.count != len(want) || hull.Area() != Area(want) {
 			t.Fatalf("got %v, want %v", hull, want)
 		}
 	}
@@ -117,8 +140,8 @@ func TestTooManyCornersGiveASlightlyLargerPolygon(t *testing.T) {
 				t.Fatalf("%v is lost from %v", corner, p)
 			}
 		}
-		if areaOf(&p) > 1.15*Area(corners) {
-			t.Fatalf("the area grows from %g to %g", Area(corners), areaOf(&p))
+		if p.Area() > 1.15*Area(corners) {
+			t.Fatalf("the area grows from %g to %g", Area(corners), p.Area())
 		}
 	}
 }

@@ -5,6 +5,14 @@ import "beamloom/schema"
 // Sides reports whether some corners lie clearly outside the line, and whether some lie clearly inside.
 func (p *Polygon) Sides(line Line) (out, in bool) { return p.sidesFast(line) }
 
+// Split is Sides, and if both are true also sets the two parts. The inside one may be the polygon itself.
+func (p *Polygon) Split(line Line, inside, outside *Polygon) (out, in bool) {
+	return p.splitFast(line, inside, outside)
+}
+
+// Area is the polygon's area.
+func (p *Polygon) Area() float64 { return p.areaFast() }
+
 // Against returns a bit for each line that crosses the polygon, or reports that one has nothing of it inside.
 func (p *Polygon) Against(lines *Lines) (crossing uint8, apart bool) { return p.againstFast(lines) }
 
@@ -20,9 +28,16 @@ func (p *Polygon) Clip(start, end schema.Vec3, slackM float64) (enter, leave flo
 	return p.clipFast(start, end, slackM)
 }
 
-// Cast finds the polygon's footprint on the plane that has this inverse depth.
-func (p *Polygon) Cast(camera *Camera, inverseDepth Line, footprint *Footprint) {
-	p.castFast(camera, inverseDepth, footprint)
+// Cast returns the corners of a box, relative to the apex, round the place where the rays through the polygon meet the
+// plane that has this inverse depth.
+func (p *Polygon) Cast(camera *Camera, inverseDepth Line) (lowM, highM schema.Vec3) {
+	return p.castFast(camera, inverseDepth)
+}
+
+// Slant bounds the angles of the rays through the polygon: the cosine to a unit vector on their side from below, and
+// the sine of their elevation, up or down, from above.
+func (p *Polygon) Slant(camera *Camera, axis schema.Vec3) (leastCosine, steepest float64) {
+	return p.slantFast(camera, axis)
 }
 
 // Sides reports whether some corners lie more than slackM below the plane, and whether some lie as far above it.

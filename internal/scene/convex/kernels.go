@@ -1,16 +1,83 @@
 package convex
 
-import "math"
+import (
+	"math"
+	"math/bits"
+)
 
 // These are the operations that have a vector twin in kernels_amd64.go. Their exported names are in dispatch.go.
 
-func (p *Polygon) sides(line Line) (out, in bool) {
-	outs, ins, slack := 0, 0, Resolution*line.scale()
+// corners returns a bit for each corner that is clearly outside the line, and for each that is clearly inside.
+func (p *Polygon) corners(line Line) (outs, ins uint8) {
+	slack := Resolution * line.scale()
 	for i := range p.count {
 		at := line.at(p.u[i], p.v[i])
-		outs, ins = outs|one(at < -slack), ins|one(at > slack)
+		outs, ins = outs|uint8(one(at < -slack))<<i, ins|uint8(one(at > slack))<<i
 	}
-	return outs > 0, ins > 0
+	return outs, ins
+}
+
+func (p *Polygon) sides(line Line) (out, in bool) {
+	outs, ins := p.corners(line)
+	return outs != 0, ins != 0
+}
+
+func (p *Polygon) split(line Line, inside, outside *Polygon) (out, in bool) {
+	outs, ins := p.corners(line)
+	if outs == 0 || ins == 0 {
+		return outs != 0, ins != 0
+	}
+	var cuts [MostCorners]Point
+	crossed := p.crossed(outs, ins)
+	for rest := crossed; rest != 0; rest &= rest - 1 {
+		i := bits.TrailingZeros8(rest)
+		from, to := p.corner((i+p.count-1)%p.count), p.corner(i)
+		share := line.at(from.U, from.V) / (line.at(from.U, from.V) - line.at(to.U, to.V))
+		cuts[i] = Point{from.U + share*(to.U-from.U), from.V + share*(to.V-from.V)}
+	}
+	outside.splice(p, ^ins, crossed, &cuts)
+	inside.splice(p, ^outs, crossed, &cuts)
+	return true, true
+}
+
+// splice gives the polygon the kept corners of another, and an extra one before each that is marked.
+func (p *Polygon) splice(from *Polygon, kept, marked uint8, extra *[MostCorners]Point) {
+	// Each point is written, and counted only if it is wanted, which spares the branches.
+	var corners [2*MostCorners + 1]Point
+	count := 0
+	for i := range from.count {
+		corners[count] = extra[i]
+		count += int(marked >> i & 1)
+		corners[count] = from.corner(i)
+		count += int(kept >> i & 1)
+	}
+	p.Set(corners[:count])
+}
+
+// facing returns a bit for each side that has the point outside it, and for each that has it outside or in line.
+func (p *Polygon) facing(point Point) (facing, inLine uint8) {
+	for i := range p.count {
+		from, to := p.corner(i), p.corner(i+1)
+		at, margin := bulge(from, to, point), inLineSlack*(math.Abs(to.U-from.U)+math.Abs(to.V-from.V))
+		facing, inLine = facing|uint8(one(at < -margin))<<i, inLine|uint8(one(at < margin))<<i
+	}
+	return facing, inLine
+}
+
+const inLineSlack = Resolution / 8
+
+// close keeps this many corners from the first on, and ends the polygon with a point.
+func (p *Polygon) close(first, kept int, point Point) {
+	var corners [MostCorners + 1]Point
+	for i := range kept {
+		corners[i] = p.corner((first + i) % p.count)
+	}
+	p.Set(append(corners[:kept], point))
+}
+
+func (p *Polygon) area() float64 {
+	var corners [MostCorners]Point
+	return Area(p.AppendCorners(corners[:0]))
 }
 
 func (p *Polygon) against(lines *Lines) (crossing uint8, apart bool) {
@@ -59,15 +126,24 @@ func (p *Polygon) clip(start, end vec, slack float64) (enter, leave float64) {
 	return enter, leave
 }
 
-func (p *Polygon) cast(camera *Camera, inverseDepth Line, f *Footprint) {
+func (p *Polygon) cast(camera *Camera, inverseDepth Line) (lowM, highM vec) {
+	for i := range p.count {
+		ray := camera.Direction(Point{p.u[i], p.v[i]}).Scale(1 / max(inverseDepth.at(p.u[i], p.v[i]), 1/horizonM))
+		if i == 0 {
+			lowM, highM = ray, ray
+		}
+		lowM, highM = lowM.Min(ray), highM.Max(ray)
+	}
+	return lowM, highM
+}
+
+func (p *Polygon) slant(camera *Camera, axis vec) (leastCosine, steepest float64) {
+	leastCosine = math.Inf(1)
 	for i := range p.count {
 		direction := camera.Direction(Point{p.u[i], p.v[i]})
-		ray := direction.Scale(1 / max(inverseDepth.at(p.u[i], p.v[i]), 1/horizonM))
-		if i == 0 {
-			*f = Footprint{LowM: ray, HighM: ray}
-		}
-		*f = Footprint{f.LowM.Min(ray), f.HighM.Max(ray), max(f.FarthestM2, ray.Dot(ray)), max(f.Steepest, math.Abs(direction.Z))}
+		leastCosine, steepest = min(leastCosine, direction.Dot(axis)/direction.Length()), max(steepest, math.Abs(direction.Z))
 	}
+	return leastCosine, steepest
 }
 
 func (l *Loop) sides(normal vec, offsetM, slackM float64) (below, above bool) {

@@ -9,11 +9,32 @@ type wide = archsimd.Float64x8
 var (
 	vectors  = archsimd.X86.AVX512()
 	nextLane = [MostCorners]uint64{1, 2, 3, 4, 5, 6, 7, 0}
+	inTurn   = [2 * MostCorners]uint32{8, 0, 9, 1, 10, 2, 11, 3, 12, 4, 13, 5, 14, 6, 15, 7}
+	// turned[n][first] lists the corners of a polygon of n from the first on, with the spare lanes.
+	turned [MostCorners + 1][MostCorners][MostCorners]uint64
+	// evenBits moves bit i to bit 2i. bitCounts spares a test for the instruction, which would spill every vector.
+	evenBits  [256]uint16
+	bitCounts [256]uint8
 )
+
+func init() {
+	for n := range turned {
+		for first := range n {
+			for i := range MostCorners {
+				turned[n][first][i] = uint64((first + i*one(i < n)) % n)
+			}
+		}
+	}
+	for i := 1; i < len(evenBits); i++ {
+		evenBits[i], bitCounts[i] = evenBits[i/2]<<2|uint16(i%2), bitCounts[i/2]+uint8(i%2)
+	}
+}
+
+func order(l *[MostCorners]uint64) archsimd.Uint64x8 { return archsimd.LoadUint64x8Array(l) }
 
 func load(l *lanes) wide  { return archsimd.LoadFloat64x8Array(l) }
 func each(x float64) wide { return archsimd.BroadcastFloat64x8(x) }
-func next(x wide) wide    { return x.Permute(archsimd.LoadUint64x8Array(&nextLane)) }
+func next(x wide) wide    { return x.Permute(order(&nextLane)) }
 
 func lowestOf(x wide) float64 {
 	four := x.GetLo().Min(x.GetHi())
@@ -45,6 +66,92 @@ func (p *Polygon) sidesFast(line Line) (out, in bool) {
 	outs, ins := at.Less(slack.Neg()).ToBits(), at.Greater(slack).ToBits()
 	archsimd.ClearAVXUpperBits()
 	return outs != 0, ins != 0
+}
+
+func (p *Polygon) splitFast(line Line, inside, outside *Polygon) (out, in bool) {
+	if !vectors {
+		return p.split(line, inside, outside)
+	}
+	u, v := load(&p.u), load(&p.v)
+	slack, at := each(line.A).Abs().Add(each(line.B).Abs()).Mul(each(Resolution)), affine(u, v, line.A, line.B, line.C)
+	used := p.used()
+	outs, ins := at.Less(slack.Neg()).ToBits()&used, at.Greater(slack).ToBits()&used
+	if outs == 0 || ins == 0 {
+		archsimd.ClearAVXUpperBits()
+		return outs != 0, ins != 0
+	}
+	crossed := p.crossed(outs, ins)
+	inner, outer := splicingOf(used&^outs, crossed), splicingOf(used&^ins, crossed)
+	if inner.count > MostCorners || outer.count > MostCorners {
+		archsimd.ClearAVXUpperBits()
+		return p.split(line, inside, outside)
+	}
+	before := order(&turned[p.count][p.count-1])
+	fromU, fromV, fromAt := u.Permute(before), v.Permute(before), at.Permute(before)
+	share := fromAt.Div(fromAt.Sub(at))
+	cutU, cutV := u.Sub(fromU).MulAdd(share, fromU), v.Sub(fromV).MulAdd(share, fromV)
+	inside.gather(u, v, cutU, cutV, inner.order(), inner.count)
+	outside.gather(u, v, cutU, cutV, outer.order(), outer.count)
+	archsimd.ClearAVXUpperBits()
+	return true, true
+}
+
+// splicing holds the arguments of Polygon.splice: for each corner, a bit for the extra one and then its own.
+type splicing struct {
+	wanted uint16
+	count  int
+}
+
+func splicingOf(kept, marked uint8) splicing {
+	return splicing{evenBits[kept]<<1 | evenBits[marked], int(bitCounts[kept] + bitCounts[marked])}
+}
+
+// order lists the lanes to take, with the extra corners numbered after the others.
+func (s splicing) order() archsimd.Uint64x8 {
+	return archsimd.LoadUint32x16Array(&inTurn).Compress(archsimd.Mask32x16FromBits(s.wanted)).GetLo().ExtendToUint64()
+}
+
+func (p *Polygon) gather(u, v, extraU, extraV wide, lanes archsimd.Uint64x8, count int) {
+	lanes = lanes.Permute(order(&turned[count][0]))
+	u.ConcatPermute(extraU, lanes).StoreArray(&p.u)
+	v.ConcatPermute(extraV, lanes).StoreArray(&p.v)
+	p.count = count
+}
+
+func (p *Polygon) facingFast(point Point) (facing, inLine uint8) {
+	if !vectors {
+		return p.facing(point)
+	}
+	u, v := load(&p.u), load(&p.v)
+	stepU, stepV := next(u).Sub(u), next(v).Sub(v)
+	at := stepU.Mul(each(point.V).Sub(v)).Sub(stepV.Mul(each(point.U).Sub(u)))
+	margin := stepU.Abs().Add(stepV.Abs()).Mul(each(inLineSlack))
+	facing, inLine = at.Less(margin.Neg()).ToBits(), at.Less(margin).ToBits()
+	archsimd.ClearAVXUpperBits()
+	return facing, inLine
+}
+
+func (p *Polygon) closeFast(first, kept int, point Point) {
+	if !vectors || kept == MostCorners {
+		p.close(first, kept, point)
+		return
+	}
+	lanes := order(&turned[p.count][first]).Or(archsimd.BroadcastUint64x8(MostCorners).Masked(archsimd.Mask64x8FromBits(1 << (kept & 7))))
+	p.gather(load(&p.u), load(&p.v), each(point.U), each(point.V), lanes, kept+1)
+	archsimd.ClearAVXUpperBits()
+}
+
+func (p *Polygon) areaFast() float64 {
+	if !vectors {
+		return p.area()
+	}
+	u, v := load(&p.u).Sub(each(p.u[0])), load(&p.v).Sub(each(p.v[0]))
+	twice := u.Mul(next(v)).Sub(v.Mul(next(u)))
+	four := twice.GetLo().Add(twice.GetHi())
+	two := four.GetLo().Add(four.GetHi())
+	sum := two.Add(two.ConcatPermuteScalars(1, 0, two)).GetElem(0)
+	archsimd.ClearAVXUpperBits()
+	return sum / 2
 }
 
 func (p *Polygon) againstFast(lines *Lines) (crossing uint8, apart bool) {
@@ -105,20 +212,30 @@ func (p *Polygon) clipFast(start, end vec, slackM float64) (enter, leave float64
 	return enter, leave
 }
 
-func (p *Polygon) castFast(camera *Camera, inverseDepth Line, f *Footprint) {
+func (p *Polygon) castFast(camera *Camera, inverseDepth Line) (lowM, highM vec) {
 	if !vectors {
-		p.cast(camera, inverseDepth, f)
-		return
+		return p.cast(camera, inverseDepth)
 	}
 	u, v := load(&p.u), load(&p.v)
 	depth := each(1).Div(affine(u, v, inverseDepth.A, inverseDepth.B, inverseDepth.C).Max(each(1 / horizonM)))
-	rise := affine(u, v, camera.U.Z, camera.V.Z, camera.W.Z)
 	x := affine(u, v, camera.U.X, camera.V.X, camera.W.X).Mul(depth)
 	y := affine(u, v, camera.U.Y, camera.V.Y, camera.W.Y).Mul(depth)
-	z := rise.Mul(depth)
-	f.LowM, f.HighM = vec{X: lowestOf(x), Y: lowestOf(y), Z: lowestOf(z)}, vec{X: highestOf(x), Y: highestOf(y), Z: highestOf(z)}
-	f.FarthestM2, f.Steepest = highestOf(x.MulAdd(x, y.MulAdd(y, z.Mul(z)))), highestOf(rise.Abs())
+	z := affine(u, v, camera.U.Z, camera.V.Z, camera.W.Z).Mul(depth)
+	lowM, highM = vec{X: lowestOf(x), Y: lowestOf(y), Z: lowestOf(z)}, vec{X: highestOf(x), Y: highestOf(y), Z: highestOf(z)}
 	archsimd.ClearAVXUpperBits()
+	return lowM, highM
+}
+
+func (p *Polygon) slantFast(camera *Camera, axis vec) (leastCosine, steepest float64) {
+	if !vectors {
+		return p.slant(camera, axis)
+	}
+	u, v := load(&p.u), load(&p.v)
+	along := affine(u, v, camera.U.Dot(axis), camera.V.Dot(axis), camera.W.Dot(axis))
+	leastCosine = lowestOf(along.Div(u.MulAdd(u, v.MulAdd(v, each(1))).Sqrt()))
+	steepest = highestOf(affine(u, v, camera.U.Z, camera.V.Z, camera.W.Z).Abs())
+	archsimd.ClearAVXUpperBits()
+	return leastCosine, steepest
 }
 
 func (l *Loop) sidesFast(normal vec, offsetM, slackM float64) (below, above bool) {

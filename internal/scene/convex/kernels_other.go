@@ -2,12 +2,17 @@
 
 package convex
 
-func (p *Polygon) sidesFast(line Line) (out, in bool)          { return p.sides(line) }
-func (p *Polygon) againstFast(lines *Lines) (uint8, bool)      { return p.against(lines) }
-func (p *Polygon) lowestFast(line Line) float64                { return p.lowest(line) }
-func (p *Polygon) rectFast() Rect                              { return p.rect() }
-func (p *Polygon) castFast(c *Camera, at Line, f *Footprint)   { p.cast(c, at, f) }
-func (l *Loop) projectFast(c *Camera, turn float64, to *Lines) { l.project(c, turn, to) }
+func (p *Polygon) sidesFast(line Line) (out, in bool)              { return p.sides(line) }
+func (p *Polygon) againstFast(lines *Lines) (uint8, bool)          { return p.against(lines) }
+func (p *Polygon) splitFast(l Line, in, out *Polygon) (bool, bool) { return p.split(l, in, out) }
+func (p *Polygon) facingFast(point Point) (uint8, uint8)           { return p.facing(point) }
+func (p *Polygon) closeFast(first, kept int, point Point)          { p.close(first, kept, point) }
+func (p *Polygon) areaFast() float64                               { return p.area() }
+func (p *Polygon) lowestFast(line Line) float64                    { return p.lowest(line) }
+func (p *Polygon) rectFast() Rect                                  { return p.rect() }
+func (p *Polygon) castFast(c *Camera, at Line) (vec, vec)          { return p.cast(c, at) }
+func (p *Polygon) slantFast(c *Camera, n vec) (float64, float64)   { return p.slant(c, n) }
+func (l *Loop) projectFast(c *Camera, turn float64, to *Lines)     { l.project(c, turn, to) }
 
 func (p *Polygon) clipFast(start, end vec, slackM float64) (enter, leave float64) {
 	return p.clip(start, end, slackM)

@@ -4,6 +4,7 @@ package convex
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 
 	"beamloom/schema"
@@ -94,28 +95,43 @@ func (p *Polygon) AppendCorners(corners []Point) []Point {
 	return corners
 }
 
-// Split cuts a polygon that has corners on both sides of the line. Either result may be the polygon itself.
-func (p *Polygon) Split(line Line, inside, outside *Polygon) {
-	// Rounding could make a sliver cross the line more than twice, so there is room for a cut on every side.
-	var in, out [2 * MostCorners]Point
-	ins, outs, slack := 0, 0, Resolution*line.scale()
-	from := Point{p.u[p.count-1], p.v[p.count-1]}
-	fromAt := line.at(from.U, from.V)
-	for i := range p.count {
-		to := Point{p.u[i], p.v[i]}
-		at := line.at(to.U, to.V)
-		// Each point is written to both parts and counted in those that want it, which spares the branches.
-		share := fromAt / (fromAt - at)
-		cut := Point{from.U + share*(to.U-from.U), from.V + share*(to.V-from.V)}
-		crosses := one(fromAt > slack)&one(at < -slack) | one(fromAt < -slack)&one(at > slack)
-		in[ins], out[outs] = cut, cut
-		ins, outs = ins+crosses, outs+crosses
-		in[ins], out[outs] = to, to
-		ins, outs = ins+one(at >= -slack), outs+one(at <= slack)
-		from, fromAt = to, at
+// corner(count) is the first again.
+func (p *Polygon) corner(i int) Point { return Point{p.u[i&(MostCorners-1)], p.v[i&(MostCorners-1)]} }
+
+// used has a bit for each corner, or for the side that starts there.
+func (p *Polygon) used() uint8 { return uint8(1<<(p.count&15) - 1) }
+
+// following gives each corner the bit of the next one.
+func (p *Polygon) following(corners uint8) uint8 { return corners>>1 | corners&1<<((p.count-1)&7) }
+
+// preceding gives each corner the bit of the one before.
+func (p *Polygon) preceding(corners uint8) uint8 {
+	return (corners<<1 | corners>>((p.count-1)&7)) & p.used()
+}
+
+// crossed returns the corners of either set that come after a corner of the other.
+func (p *Polygon) crossed(some, others uint8) uint8 {
+	return some&p.preceding(others) | others&p.preceding(some)
+}
+
+// Include grows the polygon to the convex hull of both, or slightly more if that has too many corners. It gives up,
+// and leaves any shape, on a sliver whose sides cannot be told apart.
+func (p *Polygon) Include(other *Polygon) bool {
+	for i := range other.count {
+		point := other.corner(i)
+		facing, inLine := p.facingFast(point)
+		if facing == 0 {
+			continue
+		}
+		// The point replaces the corners within the run of sides that face it, and those left on a straight side.
+		run := facing | inLine&(p.following(facing)|p.preceding(facing))
+		end := p.preceding(run) &^ run
+		if end == 0 || end&(end-1) != 0 {
+			return false
+		}
+		p.closeFast(bits.TrailingZeros8(end), p.count+1-bits.OnesCount8(run), point)
 	}
-	inside.Set(in[:ins])
-	outside.Set(out[:outs])
+	return true
 }
 
 // SetOverlap makes the polygon the part of a camera's window that shows the loop, and reports whether there is any.
@@ -129,12 +145,8 @@ func (p *Polygon) SetOverlap(window *Polygon, camera *Camera, loop *Loop) bool {
 	crossing, apart := window.Against(&lines)
 	*p = *window
 	for i := 0; crossing>>i != 0; i++ {
-		out, in := p.Sides(lines.Line(i))
-		if !in {
+		if _, in := p.Split(lines.Line(i), p, new(Polygon)); !in {
 			return false
-		}
-		if out {
-			p.Split(lines.Line(i), p, new(Polygon))
 		}
 	}
 	return !apart
