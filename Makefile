@@ -26,9 +26,10 @@ test:
 test-engines:
 	BEAMLOOM_NO_SKIP=1 BEAMLOOM_LONG_TESTS=1 $(TEST)
 
-# The headline figures of docs/performance.md. Needs Sionna RT, ../shared, 5 GB of disk and an idle machine.
+# The figures of docs/performance.md. Needs what .ci/run installs, ../shared, 5 GB of disk and an idle machine.
 bench: build
-	sh benchmarks/main_job.sh bin/beamloom
+	go build $(BUILD) -o bin/ ./adapters/example/...
+	$(PYTHON) benchmarks/timings.py bin/beamloom
 	$(PYTHON) benchmarks/street.py bin/beamloom
 	$(PYTHON) benchmarks/city.py bin/beamloom speed
 

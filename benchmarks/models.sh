@@ -4,13 +4,13 @@
 set -eu
 beamloom=$1
 data=$2
-. "$(dirname "$0")/measure.sh"
 
 for model in ${4:-position saba vbala vbala-corrected boxvote}; do
 	for seed in ${3:-1 2 3}; do
 		name=$model-seed$seed
 		[ "$seed" = 1 ] && name=$model
-		measure "train $name" train "$data" --model "$model" --name "$name" --set "seed=$seed"
+		/usr/bin/time -f "train $name: %e s, %U + %S s of CPU, %M KB" \
+			"$beamloom" train "$data" --model "$model" --name "$name" --set "seed=$seed" >/dev/null
 	done
 done
 "$beamloom" evaluate "$data" --top 1,5

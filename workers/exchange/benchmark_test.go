@@ -8,7 +8,7 @@ import (
 	. "beamloom/workers/train/traintest" //nolint:staticcheck // Must reads best unqualified
 )
 
-// These are for profiling. benchmarks/exchange.py compares the commands with NumPy.
+// These are for profiling. benchmarks/timings.py compares the commands with NumPy.
 func BenchmarkImportChannels(b *testing.B) {
 	options := visionFrom(exported(b, tiny(b), ExportOptions{Format: VisionV2X, Without: []string{"images", "detections"}}))
 	for options.Out = fresh(b); b.Loop(); os.RemoveAll(options.Out) {

@@ -1,22 +1,29 @@
-"""Plain NumPy and pyarrow scripts that do the jobs of import and export. benchmarks/exchange.py times them.
+"""Plain NumPy, pyarrow, Pillow and Embree scripts that do the jobs of Beamloom's commands, for timings.py.
 
-python exchange_numpy.py JOB SOURCE OUT prints the seconds that the job took, without Python's start.
+python peers.py JOB SOURCE prints the seconds that the job took, without Python's start. A job that returns a number
+has timed a share of its work, and gives the seconds for all of it on all cores.
 """
 
 import hashlib
+import io
 import json
 import os
 import sys
+import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
+from xml.parsers import expat
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 KEY = ["episode", "snapshot", "station", "receiver"]
+CORES = os.cpu_count() or 1
 
 
 def binary(arrays: np.ndarray) -> Any:
@@ -123,15 +130,41 @@ def save_splits(out: Path, rows: list[dict[str, Any]], *names: str) -> None:
         np.savez(out / f"{split}.npz", **arrays)
 
 
-def export_rates(source: Path, out: Path) -> None:
+def rater(source: Path) -> Callable[[dict[str, Any]], np.ndarray]:
+    """Return the function that gives every pair's rate on a link."""
     labels = json.loads((source / "labels/default/_set.json").read_text())
     w = (np.array(labels["receiver"]["weights"]) @ [1, 1j]).conj().T.astype("c8")
-    rows = list(links(source, *RADIO))
-    for link in rows:
+
+    def rates(link: dict[str, Any]) -> np.ndarray:
         spectra, rx, tx = factors(link)
-        snr = np.float32(labels["power_over_noise"]) * abs(product(spectra, tx @ w, rx @ w)) ** 2
-        link["rates"] = np.log2(1 + snr).mean(0)
-    save_splits(out, rows, "rx_position_m", "rates")
+        return np.log2(1 + np.float32(labels["power_over_noise"]) * abs(product(spectra, tx @ w, rx @ w)) ** 2).mean(0)
+
+    return rates
+
+
+def export_rates(source: Path, out: Path) -> None:
+    rates = rater(source)
+    save_splits(out, [link | {"rates": rates(link)} for link in links(source, *RADIO)], "rx_position_m", "rates")
+
+
+def label(source: Path, out: Path) -> None:
+    """Only the ten best pairs, with the noise level taken as known."""
+    rates = rater(source)
+    tops = [np.argpartition(-rates(link).ravel(), 10)[:10] for link in links(source, *RADIO)]
+    write_shard(pa.table({"top_pairs": tops}), out / "labels.parquet", "zstd")
+
+
+def export_parquet(source: Path, out: Path) -> None:
+    writers: dict[str, Any] = {}
+    for shard in sorted(source.glob("samples/*.parquet")):
+        table, labels = pq.read_table(shard), pq.read_table(source / "labels/default" / shard.name).drop_columns(KEY)
+        table = pa.table(table.columns + labels.columns, table.column_names + labels.column_names)
+        for split in labels["split"].unique().to_pylist():
+            if split not in writers:
+                writers[split] = pq.ParquetWriter(out / f"{split}.parquet", table.schema)
+            writers[split].write_table(table.filter(pc.field("split") == split))
+    for writer in writers.values():
+        writer.close()
 
 
 def export_channel(source: Path, out: Path) -> None:
@@ -139,12 +172,26 @@ def export_channel(source: Path, out: Path) -> None:
     save_splits(out, rows, "rx_position_m", "channel")
 
 
+class Lidar:
+    """The dataset's LIDAR, with its rays by azimuth and laser."""
+
+    def __init__(self, source: Path) -> None:
+        lidar = next(s["lidar"] for s in json.loads((source / "manifest.json").read_text())["sensors"] if "lidar" in s)
+        elevation, azimuth = np.array(lidar["elevations_rad"]), np.arange(lidar["azimuth_steps"]) * lidar["azimuth_step_rad"]
+        self.column, self.cosine = elevation.argsort(kind="stable").argsort(), np.cos(elevation).clip(0.1)
+        flat = np.outer(np.exp(1j * azimuth), np.cos(elevation))
+        self.rays = np.stack([flat.real, flat.imag, np.broadcast_to(np.sin(elevation), flat.shape)], -1)
+
+    def ranges(self, sweep: bytes) -> np.ndarray:
+        planes = np.frombuffer(pa.input_stream(pa.py_buffer(sweep), "zstd").read(), np.uint8)
+        gap, zigzag = planes.reshape(8, -1).T.copy().view("<u4").astype(np.int64).T
+        table = np.zeros(self.rays.shape[:2])
+        table.ravel()[gap.cumsum()] = (zigzag >> 1) ^ -(zigzag & 1)
+        return table.cumsum(0).cumsum(1)[:, self.column] * (0.004 * self.cosine.min() / self.cosine)
+
+
 def export_raymobtime(source: Path, out: Path) -> None:
-    lidar = next(s["lidar"] for s in json.loads((source / "manifest.json").read_text())["sensors"] if "lidar" in s)
-    elevation, azimuth = np.array(lidar["elevations_rad"]), np.arange(lidar["azimuth_steps"]) * lidar["azimuth_step_rad"]
-    column, cosine = elevation.argsort(kind="stable").argsort(), np.cos(elevation).clip(0.1)
-    flat = np.outer(np.exp(1j * azimuth), np.cos(elevation))
-    rays = np.stack([flat.real, flat.imag, np.broadcast_to(np.sin(elevation), flat.shape)], -1)
+    lidar = Lidar(source)
     w_tx, w_rx = np.fft.fft(np.eye(32)), np.fft.fft(np.eye(8))
 
     def voxel(points: np.ndarray) -> Any:
@@ -152,14 +199,10 @@ def export_raymobtime(source: Path, out: Path) -> None:
 
     rows = list(links(source, *RADIO, "lidar_roof"))
     for link in rows:
-        planes = np.frombuffer(pa.input_stream(pa.py_buffer(link["lidar_roof"]), "zstd").read(), np.uint8)
-        gap, zigzag = planes.reshape(8, -1).T.copy().view("<u4").astype(np.int64).T
-        table = np.zeros(flat.size)
-        table[gap.cumsum()] = (zigzag >> 1) ^ -(zigzag & 1)
-        ranges = table.reshape(flat.shape).cumsum(0).cumsum(1)[:, column] * (0.004 * cosine.min() / cosine)
+        ranges = lidar.ranges(link["lidar_roof"])
         yaw, place, hit = link["rx_yaw_rad"], np.array(link["rx_position_m"]), ranges > 0
         turn = np.array([[np.cos(yaw), np.sin(yaw), 0], [-np.sin(yaw), np.cos(yaw), 0], [0, 0, 1]])
-        points = (rays[hit] * ranges[hit, None]) @ turn + (place + [0, 0, 0.95])
+        points = (lidar.rays[hit] * ranges[hit, None]) @ turn + (place + [0, 0, 0.95])
         grid = link["input"] = np.zeros((20, 200, 10), np.int8)
         grid[voxel(points[(points[:, 2] > 0.2) & (((points - place) ** 2).sum(1) < 1e4)])] = 1
         grid[voxel(np.array([0, 0, 3]))], grid[voxel(place)] = -1, -2
@@ -173,10 +216,85 @@ def export_raymobtime(source: Path, out: Path) -> None:
         np.savez(out / f"coord_{split}.npz", coordinates=[row["rx_position_m"][:2] for row in chosen])
 
 
+def compare(source: Path, _: Path) -> None:
+    lidar, agreeing = Lidar(source), 0
+    for one, other in zip(links(source, "lidar_roof"), links(source, "lidar_roof"), strict=True):
+        agreeing += np.count_nonzero(abs(lidar.ranges(one["lidar_roof"]) - lidar.ranges(other["lidar_roof"])) <= 0.01)
+
+
+def checksums(source: Path, _: Path) -> None:
+    def digest(path: Path) -> None:
+        with path.open("rb") as file:
+            hashlib.file_digest(file, "sha256")
+
+    with ThreadPoolExecutor(CORES) as pool:
+        list(pool.map(digest, source.rglob("*.parquet")))
+
+
+def read_all_but_blobs(source: Path, _: Path) -> None:
+    pq.read_table(source / "samples", columns=[*KEY, "los", "blocker", "vehicles", *RADIO])
+    pq.read_table(source / "labels/default")
+
+
+def floating_cars(source: Path, _: Path) -> None:
+    poses = []
+
+    def take(name: str, attributes: dict[str, str]) -> None:
+        if name == "vehicle":
+            poses.append([float(attributes[key]) for key in ("x", "y", "angle", "speed")])
+
+    parser = expat.ParserCreate()
+    parser.StartElementHandler = take
+    with source.open("rb") as file:
+        parser.ParseFile(file)
+
+
+def sensors(source: Path, _: Path) -> float:
+    """The least that a ray caster needs: Embree, through Mitsuba, finds the distance along each ray in the still scene,
+    and Pillow saves each picture at its fastest. Nothing is shaded, and there are no vehicles and no radio."""
+    import drjit as dr
+    from PIL import Image
+    from sionna_peer import rt
+
+    import mitsuba as mi  # isort: skip  (Sionna RT chooses its variant)
+
+    scene, shard = rt.load_scene(str(source / "scene/scene.xml")).mi_scene, min(source.glob("samples/*.parquet"))
+    keys, tried = pq.read_table(source / "samples", columns=KEY), pq.read_table(shard)
+    tried = tried.take(np.linspace(0, len(tried) - 1, 12).astype(int)).to_pylist()
+    total_s = 0.0
+    for sensor in json.loads((source / "manifest.json").read_text())["sensors"]:
+        end, camera = "tx" if "station" in sensor else "rx", sensor.get("camera")
+        if camera:
+            down, right = np.indices((camera["height"], camera["width"])) / camera["width"] * 2
+            rays = np.stack([np.ones_like(right), 1 - right, down.mean() - down], -1)
+        else:
+            rays = Lidar(source).rays
+        directions, times_s = mi.Vector3f(rays.reshape(-1, 3).T), []
+        for link in tried:
+            picture = Image.open(io.BytesIO(link["camera_" + sensor["name"]]["bytes"])).copy() if camera else None
+            origin = mi.Point3f(np.add(link[end + "_position_m"], sensor["position_m"]).tolist())
+            turn = mi.Transform4f().rotate([0, 0, 1], float(np.degrees(link[end + "_yaw_rad"] + sensor["yaw_rad"])))
+            dr.make_opaque(origin, turn, directions)  # so that one kernel serves all
+            began = time.perf_counter()
+            scene.ray_intersect_preliminary(mi.Ray3f(origin, turn @ directions), coherent=True).t.numpy()
+            cast = time.perf_counter()
+            if picture:
+                picture.save(io.BytesIO(), "PNG", compress_level=1)
+            times_s.append(cast - began + (time.perf_counter() - cast) / CORES)
+        total_s += np.median(times_s) * len(keys.group_by(KEY[:2] if end == "tx" else KEY).aggregate([]))
+    return total_s
+
+
+def seconds(job: str, source: Path) -> float:
+    with tempfile.TemporaryDirectory(dir=".") as out:
+        began = time.perf_counter()
+        return globals()[job](source, Path(out)) or time.perf_counter() - began
+
+
 if __name__ == "__main__":
-    job, source, out = sys.argv[1:]
-    Path(out).mkdir()
     pa.table({"warm": [1]}).to_pylist()  # pyarrow imports pandas on first use
     began = time.perf_counter()
-    globals()[job](Path(source), Path(out))
-    print(time.perf_counter() - began)
+    times_s = [seconds(sys.argv[1], Path(sys.argv[2]))]
+    if time.perf_counter() - began < 1:  # as timings.py does for Beamloom
+        times_s += [seconds(sys.argv[1], Path(sys.argv[2])) for _ in range(2)]
+    print(min(times_s))
