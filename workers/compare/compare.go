@@ -2,11 +2,15 @@
 package compare
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"iter"
+	"runtime"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"beamloom/schema"
 	"beamloom/schema/dataset"
@@ -63,18 +67,18 @@ func Run(ctx context.Context, firstDir, secondDir string, options Options) (*Rep
 		columns = append(columns, "lidar_"+sweep.Sensor)
 	}
 	options.Progress.Report(0, report.Episodes)
+	sweeping, ctx := errgroup.WithContext(ctx)
+	sweeping.SetLimit(2 * runtime.GOMAXPROCS(0))
 	err := eachPair(first.rows(report.Episodes, columns), second.rows(report.Episodes, columns), func(a, b *row) error {
 		options.Progress.Report(a.Episode, report.Episodes)
 		report.Links++
 		beams.add(a, b, paths.add(a.Paths, b.Paths))
 		for _, sweep := range sweeps {
-			if err := sweep.add(a, b); err != nil {
-				return err
-			}
+			sweeping.Go(func() error { return sweep.add(a, b) })
 		}
 		return ctx.Err()
 	})
-	if err != nil {
+	if err = cmp.Or(sweeping.Wait(), err); err != nil {
 		return nil, fmt.Errorf("%s and %s: %w", firstDir, secondDir, err)
 	}
 	options.Progress.Report(report.Episodes, report.Episodes)

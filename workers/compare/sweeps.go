@@ -6,6 +6,7 @@ import (
 	"math"
 	"reflect"
 	"slices"
+	"sync"
 
 	"beamloom/schema"
 	"beamloom/schema/dataset/blob"
@@ -24,7 +25,8 @@ type SweepFigures struct {
 
 type sweepTally struct {
 	SweepFigures
-	lidar schema.Lidar
+	mutex    sync.Mutex
+	decoders sync.Pool
 }
 
 func newSweepTallies(first, second side, report *Report) (tallies []*sweepTally) {
@@ -33,7 +35,11 @@ func newSweepTallies(first, second side, report *Report) (tallies []*sweepTally)
 		switch {
 		case !first.Has(column) || !second.Has(column):
 		case slices.ContainsFunc(second.Sensors, func(other schema.Sensor) bool { return reflect.DeepEqual(sensor, other) }):
-			tallies = append(tallies, &sweepTally{SweepFigures{Sensor: sensor.Name}, *sensor.Lidar})
+			tally := &sweepTally{SweepFigures: SweepFigures{Sensor: sensor.Name}}
+			tally.decoders.New = func() any {
+				return &[2]*blob.SweepDecoder{blob.NewSweepDecoder(*sensor.Lidar), blob.NewSweepDecoder(*sensor.Lidar)}
+			}
+			tallies = append(tallies, tally)
 		default:
 			report.Notes = append(report.Notes, column+" is not compared, since its mounting or its rays differ")
 		}
@@ -41,25 +47,31 @@ func newSweepTallies(first, second side, report *Report) (tallies []*sweepTally)
 	return tallies
 }
 
+// add may be called from several goroutines, since sweeps take most of a comparison's time.
 func (t *sweepTally) add(a, b *row) error {
 	one, other := a.Readings[t.Sensor].Sweep, b.Readings[t.Sensor].Sweep
 	if len(one) == 0 || len(other) == 0 {
 		return nil
 	}
-	firstM, firstErr := blob.DecodeSweep(t.lidar, one)
-	secondM, secondErr := blob.DecodeSweep(t.lidar, other)
+	decoders := t.decoders.Get().(*[2]*blob.SweepDecoder)
+	defer t.decoders.Put(decoders)
+	firstM, firstErr := decoders[0].Decode(one)
+	secondM, secondErr := decoders[1].Decode(other)
 	if err := errors.Join(firstErr, secondErr); err != nil {
 		return fmt.Errorf("lidar_%s of episode %d, snapshot %d: %w", t.Sensor, a.Episode, a.Snapshot, err)
 	}
+	both, oneSided, same := 0, 0, 0
 	for ray, rangeM := range firstM {
-		otherM := secondM[ray]
-		if rangeM == 0 && otherM == 0 {
-			continue
+		if otherM := secondM[ray]; rangeM != 0 && otherM != 0 {
+			if both++; math.Abs(float64(rangeM-otherM)) <= sameRangeM {
+				same++
+			}
+		} else if rangeM != otherM {
+			oneSided++
 		}
-		if rangeM == 0 || otherM == 0 {
-			t.OneSided++
-		}
-		t.SameRange.add(rangeM != 0 && otherM != 0 && math.Abs(float64(rangeM-otherM)) <= sameRangeM)
 	}
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	t.OneSided, t.SameRange = t.OneSided+oneSided, Share{t.SameRange.Count + same, t.SameRange.Of + both + oneSided}
 	return nil
 }

@@ -26,19 +26,26 @@ var gridCornerM, voxelM = schema.V(744, 429, 0), schema.V(1.15, 1.25, 1)
 
 // Voxel is a point's index in the grid. A point outside goes to the nearest voxel, as in the released grids.
 func Voxel(pointM schema.Vec3) int {
-	index := func(offsetM, stepM float64, count int) int {
-		return int(math.RoundToEven(min(max(offsetM/stepM, 0), float64(count-1))))
-	}
 	at := pointM.Sub(gridCornerM)
-	return (index(at.X, voxelM.X, GridAcross)*GridAlong+index(at.Y, voxelM.Y, GridAlong))*GridUp +
-		index(at.Z, voxelM.Z, GridUp)
+	return (nearest(at.X/voxelM.X, GridAcross)*GridAlong+nearest(at.Y/voxelM.Y, GridAlong))*GridUp + nearest(at.Z/voxelM.Z, GridUp)
+}
+
+// nearest rounds as NumPy does. It clamps as an integer, which is much quicker than a float's min and max.
+func nearest(place float64, count int) int { return min(max(int(math.RoundToEven(place)), 0), count-1) }
+
+// VoxelCenter is the inverse of Voxel.
+func VoxelCenter(index int) schema.Vec3 {
+	across, along, up := index/GridUp/GridAlong, index/GridUp%GridAlong, index%GridUp
+	return gridCornerM.Add(schema.V(float64(across)*voxelM.X, float64(along)*voxelM.Y, float64(up)*voxelM.Z))
 }
 
 // FillGrid marks a LIDAR's points, given in its own frame, the station and the receiver in a grid of zeros.
 func FillGrid(grid []byte, lidar *schema.Frame, pointsM []schema.Vec3, stationM, receiverM schema.Vec3) {
 	const floorM, reachM = 0.2, 100
+	// This is Frame.WorldPoint, which would copy the frame for each point.
+	originM, forward, left, up := lidar.OriginM, lidar.Forward, lidar.Left, lidar.Up
 	for _, localM := range pointsM {
-		pointM := lidar.WorldPoint(localM)
+		pointM := originM.Add(forward.Scale(localM.X).AddScaled(left, localM.Y).AddScaled(up, localM.Z))
 		if offsetM := pointM.Sub(receiverM); pointM.Z > floorM && offsetM.Dot(offsetM) < reachM*reachM {
 			grid[Voxel(pointM)] = Occupied
 		}

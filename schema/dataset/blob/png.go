@@ -1,5 +1,5 @@
-// Package blob encodes the pictures and LIDAR sweeps that a dataset stores, and reads them back. Every function is
-// safe for concurrent use.
+// Package blob encodes the pictures and LIDAR sweeps that a dataset stores, and reads them back. All but a
+// SweepDecoder is safe for concurrent use.
 package blob
 
 import (

@@ -111,32 +111,66 @@ const farthestM = 100_000
 
 // DecodeSweep is the inverse of EncodeSweep. A ray with no return has the range 0.
 func DecodeSweep(lidar schema.Lidar, packed []byte) ([]float32, error) {
-	planes, err := sweepReader().DecodeAll(packed, nil)
-	if err != nil {
+	return NewSweepDecoder(lidar).Decode(packed)
+}
+
+// SweepDecoder is DecodeSweep for many sweeps of one LIDAR. Each goroutine needs its own.
+type SweepDecoder struct {
+	columns []decodedColumn
+	planes  []byte
+	table   []int32
+	rangesM []float32
+}
+
+type decodedColumn struct {
+	stepM        float64
+	laser, steps int32
+}
+
+// NewSweepDecoder prepares the buffers.
+func NewSweepDecoder(lidar schema.Lidar) *SweepDecoder {
+	d := &SweepDecoder{table: make([]int32, lidar.Rays()), rangesM: make([]float32, lidar.Rays())}
+	lasers, stepsM := sweepLayout(lidar)
+	for i, laser := range lasers {
+		d.columns = append(d.columns, decodedColumn{stepM: stepsM[i], laser: int32(laser)})
+	}
+	return d
+}
+
+// Decode returns ranges that last until the next call.
+func (d *SweepDecoder) Decode(packed []byte) (rangesM []float32, err error) {
+	if d.planes, err = sweepReader().DecodeAll(packed, d.planes[:0]); err != nil {
 		return nil, fmt.Errorf("reading a sweep: %w", err)
 	}
-	table, count, at := make([]int32, lidar.Rays()), len(planes)/bytePlanes, 0
+	table := d.table
+	clear(table)
+	count, at := len(d.planes)/bytePlanes, 0
+	var planes [bytePlanes][]byte
+	for number := range planes {
+		planes[number] = d.planes[number*count:][:count]
+	}
 	for i := 0; i < count && at < len(table); i++ {
-		var entry uint64
-		for number := range bytePlanes {
-			entry |= uint64(planes[number*count+i]) << (8 * number)
-		}
-		if at += int(uint32(entry)); at < len(table) {
-			table[at] = int32(entry>>33) ^ -int32(entry>>32&1)
+		at += int(uint32(planes[0][i]) | uint32(planes[1][i])<<8 | uint32(planes[2][i])<<16 | uint32(planes[3][i])<<24)
+		zigzag := uint32(planes[4][i]) | uint32(planes[5][i])<<8 | uint32(planes[6][i])<<16 | uint32(planes[7][i])<<24
+		if at < len(table) {
+			table[at] = int32(zigzag>>1) ^ -int32(zigzag&1)
 		}
 	}
 	if count == 0 || at != len(table)-1 {
 		return nil, fmt.Errorf("the sweep does not have the %d rays of its LIDAR", len(table))
 	}
-	lasers, stepsM := sweepLayout(lidar)
-	rangesM, steps := make([]float32, len(table)), make([]int32, len(lasers))
-	for first := 0; first < len(table); first += len(lasers) {
-		down := int32(0)
-		for column, laser := range lasers {
-			down += table[first+column]
-			steps[column] += down
-			rangesM[first+laser] = float32(float64(steps[column]) * stepsM[column])
+	columns := d.columns
+	for i := range columns {
+		columns[i].steps = 0
+	}
+	for first := 0; first < len(table); first += len(columns) {
+		row, down := d.rangesM[first:][:len(columns)], int32(0)
+		for i, entry := range table[first:][:len(columns)] {
+			c := &columns[i]
+			down += entry
+			c.steps += down
+			row[c.laser] = float32(float64(c.steps) * c.stepM)
 		}
 	}
-	return rangesM, nil
+	return d.rangesM, nil
 }
