@@ -7,9 +7,13 @@ import (
 	"beamloom/schema"
 )
 
-// Capabilities is what a sensor or radio engine can do. Its zero value draws nothing, and finds only the direct path
+// Capabilities is what an engine can do. Its zero value draws nothing, and finds only the direct path
 // between isotropic, vertical elements in vacuum.
 type Capabilities struct {
+	// MapStreets says that a traffic engine drives on the streets of an OpenStreetMap scene. Cameras then see those, and
+	// the scenario's road is dropped.
+	MapStreets bool
+
 	Camera, Depth, Mask, Lidar bool
 
 	// The counts are the most of each interaction on one path.

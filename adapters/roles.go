@@ -52,6 +52,7 @@ type TrafficSetup struct {
 	// SceneFile is what the scene was loaded from, if anything. An OpenStreetMap file also holds the roads.
 	SceneFile string
 	Options   any
+	Indexed   `json:"-"`
 }
 
 // Traffic moves the vehicles and chooses the receivers.
@@ -82,7 +83,7 @@ type SensorRequest struct {
 // Sensors draws pictures and sweeps.
 type Sensors interface {
 	Engine
-	// Capture yields one frame for each snapshot, in order. A frame's buffers may be reused for the next.
+	// Capture yields each snapshot's frame, whole or in parts, in order. A frame's buffers may be reused for the next.
 	Capture(ctx context.Context, request SensorRequest) iter.Seq2[schema.SensorFrame, error]
 }
 
@@ -93,6 +94,7 @@ type RadioSetup struct {
 	// Elements lists the antenna elements that the links will have.
 	Elements []schema.Element
 	Options  any
+	Indexed  `json:"-"`
 }
 
 // RadioRequest asks for one episode. Links has an entry for each snapshot.

@@ -44,18 +44,12 @@ func (r *run) claimFolder() (err error) {
 
 func (r *run) manifest() dataset.Manifest {
 	scenario := &r.stage.Scenario
-	manifest := dataset.Manifest{
+	return dataset.Manifest{
 		Identity: r.identity.digest, Episodes: scenario.Episodes, ShardEpisodes: scenario.ShardEpisodes,
 		Seed: scenario.Seed, IntervalS: scenario.IntervalS, Scenario: scenario.Resolved(),
 		Engines: r.simulator.Engines(), Build: schema.Version(), CPUClass: cpuClass(),
-		Ignored: r.stage.World.Scene.Ignored, Sensors: scenario.SensorList(),
+		Ignored: r.stage.World.Scene.Ignored, Sensors: scenario.SensorList(), Stations: scenario.StoredStations(),
 	}
-	for _, name := range scenario.StationNames() {
-		pose := scenario.Stations[name].Pose()
-		manifest.Stations = append(manifest.Stations,
-			dataset.Station{Name: name, PositionM: pose.PositionM.Array(), YawRad: pose.YawRad, TiltRad: pose.TiltRad})
-	}
-	return manifest
 }
 
 // updateManifest writes only if something changed, so that a part that starts late cannot undo a finished manifest.

@@ -70,8 +70,8 @@ func must(t *testing.T, err error) {
 
 func wantError(t *testing.T, err error, badInput bool, text string) {
 	t.Helper()
-	if err == nil || isInputError(err) != badInput || !strings.Contains(err.Error(), text) {
-		t.Errorf("got %v (bad input: %v), want %q (bad input: %v)", err, isInputError(err), text, badInput)
+	if err == nil || schema.IsBadInput(err) != badInput || !strings.Contains(err.Error(), text) {
+		t.Errorf("got %v (bad input: %v), want %q (bad input: %v)", err, schema.IsBadInput(err), text, badInput)
 	}
 }
 

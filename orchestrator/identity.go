@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"io"
 	"maps"
 	"os"
 	"runtime"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/klauspost/cpuid/v2"
 
+	"beamloom/internal/files"
 	"beamloom/internal/formats/mitsuba"
 	"beamloom/scenarios"
 	"beamloom/schema"
@@ -40,12 +40,12 @@ func identify(stage *simulate.Stage) (identity, error) {
 	for _, file := range sceneFiles {
 		fmt.Fprintf(sum, "\n%s %x", file.Name, sha256.Sum256(file.Data))
 	}
-	files := stage.Scenario.Files()
-	for _, key := range slices.Sorted(maps.Keys(files)) {
+	named := stage.Scenario.Files()
+	for _, key := range slices.Sorted(maps.Keys(named)) {
 		if key == "scene.file" || strings.HasPrefix(key, "models.") {
 			continue
 		}
-		content, err := digestFile(files[key])
+		content, err := digestFile(named[key])
 		if err != nil {
 			return identity{}, schema.BadInput("%s: %w", key, err)
 		}
@@ -59,14 +59,7 @@ func digestFile(path string) ([]byte, error) {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return nil, err
 	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	sum := sha256.New()
-	_, err = io.Copy(sum, file)
-	return sum.Sum(nil), err
+	return files.SHA256(path)
 }
 
 // checkSameScenario lets the number of episodes, the models and the names of files differ from the dataset's.
@@ -74,11 +67,11 @@ func (r *run) checkSameScenario() error {
 	if r.data.Source != "" {
 		return schema.BadInput("%s holds a dataset imported from %s; choose another folder", r.Dir, r.data.Source)
 	}
-	files := r.stage.Scenario.Files()
+	named := r.stage.Scenario.Files()
 	var differences []string
 	for _, d := range scenarios.Differences(r.data.Scenario, r.stage.Scenario.Resolved()) {
 		section, _, _ := strings.Cut(d.Key, ".")
-		if renamed := files[d.Key] != "" && d.Before != "null"; section != "episodes" && section != "models" && !renamed {
+		if renamed := named[d.Key] != "" && d.Before != "null"; section != "episodes" && section != "models" && !renamed {
 			differences = append(differences, fmt.Sprintf("\n  %s: %.60s there, %.60s here", d.Key, d.Before, d.After))
 		}
 	}
@@ -87,7 +80,7 @@ func (r *run) checkSameScenario() error {
 	case len(differences) == 0 && sameSamples:
 		return nil
 	case len(differences) == 0:
-		inputs := append([]string{"the scene"}, slices.Sorted(maps.Values(files))...)
+		inputs := append([]string{"the scene"}, slices.Sorted(maps.Values(named))...)
 		return schema.BadInput("%s holds a different scenario: the keys are the same, but the content of %s has changed; "+
 			"choose another folder", r.Dir, strings.Join(inputs, " or "))
 	case sameSamples && r.data.ShardEpisodes == r.stage.Scenario.ShardEpisodes:

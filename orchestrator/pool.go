@@ -195,12 +195,7 @@ func (p *pool) remark(rows *episodeRows, enclosure string) {
 
 func worthRetrying(err error) bool {
 	_, diskFailed := errors.AsType[diskError](err)
-	return !diskFailed && !isInputError(err) && !errors.Is(err, simulate.ErrVersionChanged)
-}
-
-func isInputError(err error) bool {
-	_, is := errors.AsType[*schema.InputError](err)
-	return is
+	return !diskFailed && !schema.IsBadInput(err) && !errors.Is(err, simulate.ErrVersionChanged)
 }
 
 func firstLine(text string) string {
@@ -245,7 +240,7 @@ func (p *pool) failureReport(stoppedEarly bool) error {
 		fmt.Fprintf(&text, "\n  episode %d: %s", failure.Episode, failure.Error)
 	}
 	text.WriteString("\n'beamloom status' lists them, and the same command tries them again.")
-	if p.plan.done == 0 && p.finished.Load() == 0 && isInputError(p.failures[0]) {
+	if p.plan.done == 0 && p.finished.Load() == 0 && schema.IsBadInput(p.failures[0]) {
 		return schema.BadInput("%s", text.String())
 	}
 	return errors.New(text.String())

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // Limits on a scenario as a whole.
@@ -16,7 +17,7 @@ const (
 )
 
 // sensorName keeps a name usable as part of a column's name and a file's.
-var sensorName = regexp.MustCompile(`^[\pL\pN_-]{1,64}$`)
+var sensorName = regexp.MustCompile(`^[\pL\pN_-]+$`)
 
 // Check refuses a road without length.
 func (r Road) Check() error {
@@ -96,7 +97,7 @@ func (s *Scenario) checkSensors(refuse func(message string, keys ...string)) {
 	}
 	carriers := append(s.StationNames(), OnReceiver)
 	for _, name := range slices.Sorted(maps.Keys(s.Sensors)) {
-		if !sensorName.MatchString(name) {
+		if !sensorName.MatchString(name) || utf8.RuneCountInString(name) > 64 {
 			refuse("the name becomes part of a column's, so use up to 64 letters, digits, _ and -", "sensors", name)
 		}
 		if carrier := s.Sensors[name].Carrier; !slices.Contains(carriers, carrier) && carrier != "" {

@@ -4,7 +4,9 @@ import (
 	"maps"
 	"slices"
 
+	"beamloom/internal/scene/material"
 	"beamloom/schema"
+	"beamloom/schema/dataset"
 )
 
 // OnReceiver is the carrier of a sensor that every receiver carries.
@@ -89,4 +91,26 @@ func (s *Scenario) SensorList() []schema.Sensor {
 		sensors = append(sensors, sensor)
 	}
 	return sensors
+}
+
+// Settings says which paths the radio looks for.
+func (r Radio) Settings() schema.RadioSettings {
+	settings := schema.RadioSettings{
+		FrequencyHz: r.FrequencyHz, Reflections: r.Reflections, Diffractions: r.Diffractions, Transmissions: r.Transmissions,
+		Scattering: r.Scattering, ScatteringReflections: r.ScatteringReflections, Paths: r.Paths,
+	}
+	if r.Air == "standard" {
+		settings.Air = material.StandardAir(r.FrequencyHz)
+	}
+	return settings
+}
+
+// StoredStations returns the stations as a manifest lists them, in the order of their names.
+func (s *Scenario) StoredStations() (stations []dataset.Station) {
+	for _, name := range s.StationNames() {
+		pose := s.Stations[name].Pose()
+		stations = append(stations,
+			dataset.Station{Name: name, PositionM: pose.PositionM.Array(), YawRad: pose.YawRad, TiltRad: pose.TiltRad})
+	}
+	return stations
 }

@@ -63,4 +63,6 @@ type Capture struct {
 type SensorFrame struct {
 	Stamp
 	Captures []Capture
+	// More says that the snapshot's captures go on in the next frame, so that an engine need not hold them all at once.
+	More bool
 }

@@ -30,8 +30,18 @@ type Scene struct {
 	Meshes    []Mesh
 	// Origin is the place on Earth at x = y = 0, for scenes that state one.
 	Origin *GeoOrigin
+	// Streets are a map's. They are only painted on the ground, and only if the traffic drives on them.
+	Streets []Street
 	// Ignored names the parts of the source that are not modelled and that the user chose to leave out.
 	Ignored []string
+}
+
+// Street is a line on level ground, with forward lanes to its right and backward lanes to its left. A one-way street
+// has it in the middle.
+type Street struct {
+	LineM                       []Vec3
+	LaneWidthM                  float64
+	ForwardLanes, BackwardLanes int
 }
 
 // GeoOrigin is a WGS 84 position.

@@ -121,16 +121,16 @@ func wantNear(t *testing.T, what string, got, want, tolerance float64) {
 	}
 }
 
-// checkStream tests what sensors and radios have in common, and returns the frames. keep copies a frame's buffers.
+// checkStream tests what sensors and radios have in common, and returns the frames.
 func checkStream[Frame any](t *testing.T, engine adapters.Engine, count int,
-	run func(context.Context) iter.Seq2[Frame, error], keep func(Frame) Frame,
+	run func(context.Context) iter.Seq2[Frame, error],
 ) []Frame {
 	collect := func(ctx context.Context) (frames []Frame, err error) {
 		for frame, err := range run(ctx) {
 			if err != nil {
 				return frames, err
 			}
-			frames = append(frames, keep(frame))
+			frames = append(frames, frame)
 		}
 		return frames, nil
 	}

@@ -35,8 +35,7 @@ func Radio(t *testing.T, driver adapters.RadioDriver, options any) {
 	request.Links[1] = nil // a snapshot need not have a receiver
 	engine := open(t, driver, setup)
 	frames := checkStream(t, engine, len(request.Links),
-		func(ctx context.Context) iter.Seq2[schema.RadioFrame, error] { return engine.Trace(ctx, request) },
-		func(frame schema.RadioFrame) schema.RadioFrame { return frame })
+		func(ctx context.Context) iter.Seq2[schema.RadioFrame, error] { return engine.Trace(ctx, request) })
 	for number, frame := range frames {
 		wantSame(t, "the stamp", schema.Stamp{Episode: request.Episode.Number, Snapshot: number}, frame.Stamp)
 		if len(frame.Links) != len(request.Links[number]) {

@@ -2,6 +2,7 @@ package adaptertest
 
 import (
 	"context"
+	"fmt"
 	"iter"
 	"math"
 	"slices"
@@ -63,8 +64,9 @@ func SensorStream(t *testing.T, driver adapters.SensorDriver, setup adapters.Sen
 	}
 	request.Placements[1] = nil // a snapshot need not have a receiver
 	engine := open(t, driver, setup)
-	frames := checkStream(t, engine, len(request.Placements),
-		func(ctx context.Context) iter.Seq2[schema.SensorFrame, error] { return engine.Capture(ctx, request) }, copyFrame)
+	frames := checkStream(t, engine, len(request.Placements), func(ctx context.Context) iter.Seq2[schema.SensorFrame, error] {
+		return wholeFrames(engine.Capture(ctx, request))
+	})
 	for number, frame := range frames {
 		wantSame(t, "the stamp", schema.Stamp{Episode: request.Episode.Number, Snapshot: number}, frame.Stamp)
 		if len(frame.Captures) != len(request.Placements[number]) {
@@ -75,6 +77,24 @@ func SensorStream(t *testing.T, driver adapters.SensorDriver, setup adapters.Sen
 		}
 	}
 	return frames
+}
+
+// wholeFrames joins the parts of each snapshot's frame, in buffers of their own.
+func wholeFrames(parts iter.Seq2[schema.SensorFrame, error]) iter.Seq2[schema.SensorFrame, error] {
+	return func(yield func(schema.SensorFrame, error) bool) {
+		var earlier schema.SensorFrame
+		for part, err := range parts {
+			if err == nil && earlier.More && part.Stamp != earlier.Stamp {
+				err = fmt.Errorf("the frame of %+v goes on with %+v", earlier.Stamp, part.Stamp)
+			}
+			if part = copyFrame(part); earlier.More {
+				part.Captures = append(earlier.Captures, part.Captures...)
+			}
+			if earlier = part; (err != nil || !part.More) && !yield(part, err) {
+				return
+			}
+		}
+	}
 }
 
 func copyFrame(frame schema.SensorFrame) schema.SensorFrame {

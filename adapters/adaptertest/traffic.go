@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"beamloom/adapters"
-	"beamloom/internal/scene"
 	"beamloom/schema"
 )
 
@@ -74,7 +73,7 @@ func alike(a, b schema.Episode) bool {
 // velocities and headings say.
 func CheckEpisode(t *testing.T, setup adapters.TrafficSetup, episode schema.Episode) {
 	t.Helper()
-	geometry := scene.New(&setup.World.Scene)
+	geometry := setup.Geometry()
 	receivers, drivenM, strayedM := 0, 0.0, 0.0
 	before := map[string]schema.Vehicle{}
 	for number, snapshot := range episode.Snapshots {

@@ -7,7 +7,6 @@ import (
 
 	"beamloom/adapters"
 	"beamloom/internal/propagation"
-	"beamloom/internal/scene"
 	"beamloom/schema"
 )
 
@@ -29,7 +28,7 @@ func radioOptions() any { return &RadioOptions{Wedges: "utd"} }
 type radioEngine struct{ tracer *propagation.Tracer }
 
 func openRadio(_ context.Context, setup adapters.RadioSetup) (adapters.Radio, error) {
-	tracer, err := propagation.New(scene.New(&setup.World.Scene), setup.Settings)
+	tracer, err := propagation.New(setup.Geometry(), setup.Settings)
 	if err != nil {
 		return nil, err
 	}

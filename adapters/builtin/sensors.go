@@ -20,14 +20,18 @@ var Sensors = adapters.SensorDriver{
 
 type sensorEngine struct {
 	sensors map[string]schema.Sensor
-	// studios keeps the buffers from one episode to the next.
-	studios sync.Pool
+	stage   *render.Stage
+	// idle keeps the buffers from one episode to the next. A sync.Pool would lose them while the radio is traced.
+	idle  []*studio
+	mutex sync.Mutex
 }
 
 // studio is what drawing one episode takes.
 type studio struct {
 	renderer *render.Renderer
-	captures []schema.Capture
+	picture  schema.Picture
+	rangesM  []float32
+	capture  [1]schema.Capture
 }
 
 func openSensors(_ context.Context, setup adapters.SensorSetup) (adapters.Sensors, error) {
@@ -38,8 +42,7 @@ func openSensors(_ context.Context, setup adapters.SensorSetup) (adapters.Sensor
 		}
 		engine.sensors[sensor.Name] = sensor
 	}
-	stage := render.NewStage(setup.World)
-	engine.studios.New = func() any { return &studio{renderer: stage.NewRenderer()} }
+	engine.stage = render.NewStage(setup.World)
 	return engine, nil
 }
 
@@ -62,6 +65,7 @@ func (*sensorEngine) Info() adapters.Info {
 
 func (*sensorEngine) Close() error { return nil }
 
+// Capture yields each capture by itself, since fifty receivers' pictures of one snapshot can fill a gigabyte.
 func (e *sensorEngine) Capture(ctx context.Context, request adapters.SensorRequest) iter.Seq2[schema.SensorFrame, error] {
 	return func(yield func(schema.SensorFrame, error) bool) {
 		episode := request.Episode
@@ -70,45 +74,54 @@ func (e *sensorEngine) Capture(ctx context.Context, request adapters.SensorReque
 				episode.Number, len(episode.Snapshots), len(request.Placements)))
 			return
 		}
-		s := e.studios.Get().(*studio)
-		defer e.studios.Put(s)
+		s := e.takeStudio()
+		defer e.returnStudio(s)
 		for number, snapshot := range episode.Snapshots {
-			captures, err := e.capture(ctx, s, snapshot, request.Placements[number])
-			frame := schema.SensorFrame{Stamp: schema.Stamp{Episode: episode.Number, Snapshot: number}, Captures: captures}
-			if !yield(frame, err) || err != nil {
-				return
+			s.renderer.SetVehicles(snapshot.Vehicles)
+			placements := request.Placements[number]
+			frame := schema.SensorFrame{Stamp: schema.Stamp{Episode: episode.Number, Snapshot: number}, More: true}
+			for i := 0; frame.More; i++ {
+				err := ctx.Err()
+				if err == nil && len(placements) > 0 {
+					frame.Captures, err = s.capture[:], e.draw(s, placements[i], len(snapshot.Vehicles))
+				}
+				if frame.More = i+1 < len(placements); !yield(frame, err) || err != nil {
+					return
+				}
 			}
 		}
 	}
 }
 
-func (e *sensorEngine) capture(
-	ctx context.Context, s *studio, snapshot schema.Snapshot, placements []schema.Placement,
-) ([]schema.Capture, error) {
-	if err := ctx.Err(); err != nil {
-		return nil, err
+func (e *sensorEngine) takeStudio() (s *studio) {
+	e.mutex.Lock()
+	defer e.mutex.Unlock()
+	if len(e.idle) == 0 {
+		return &studio{renderer: e.stage.NewRenderer()}
 	}
-	s.renderer.SetVehicles(snapshot.Vehicles)
-	for len(s.captures) < len(placements) {
-		s.captures = append(s.captures, schema.Capture{})
+	s, e.idle = e.idle[len(e.idle)-1], e.idle[:len(e.idle)-1]
+	return s
+}
+
+func (e *sensorEngine) returnStudio(s *studio) {
+	e.mutex.Lock()
+	defer e.mutex.Unlock()
+	e.idle = append(e.idle, s)
+}
+
+func (e *sensorEngine) draw(s *studio, placement schema.Placement, vehicles int) error {
+	switch sensor, known := e.sensors[placement.Sensor]; {
+	case !known:
+		return fmt.Errorf("the sensor %q is not part of the setup", placement.Sensor)
+	case sensor.Lidar != nil:
+		s.rangesM = s.renderer.Sweep(*sensor.Lidar, placement, s.rangesM)
+		s.capture[0] = schema.Capture{Placement: placement, RangesM: s.rangesM}
+	case sensor.Camera.Mask && vehicles > math.MaxUint16:
+		return schema.BadInput("the mask of camera %q can tell %d vehicles apart, and a snapshot has %d",
+			sensor.Name, math.MaxUint16, vehicles)
+	default:
+		s.renderer.Photograph(*sensor.Camera, placement, &s.picture)
+		s.capture[0] = schema.Capture{Placement: placement, Picture: &s.picture}
 	}
-	for i, placement := range placements {
-		sensor, known := e.sensors[placement.Sensor]
-		capture := &s.captures[i]
-		switch capture.Placement = placement; {
-		case !known:
-			return nil, fmt.Errorf("the sensor %q is not part of the setup", placement.Sensor)
-		case sensor.Lidar != nil:
-			capture.Picture, capture.RangesM = nil, s.renderer.Sweep(*sensor.Lidar, placement, capture.RangesM)
-		case sensor.Camera.Mask && len(snapshot.Vehicles) > math.MaxUint16:
-			return nil, schema.BadInput("the mask of camera %q can tell %d vehicles apart, and a snapshot has %d",
-				sensor.Name, math.MaxUint16, len(snapshot.Vehicles))
-		default:
-			if capture.RangesM = nil; capture.Picture == nil {
-				capture.Picture = &schema.Picture{}
-			}
-			s.renderer.Photograph(*sensor.Camera, placement, capture.Picture)
-		}
-	}
-	return s.captures[:len(placements)], nil
+	return nil
 }

@@ -35,27 +35,27 @@ func approach(t *testing.T) (adapters.Sensors, adapters.SensorRequest) {
 
 func TestSensorsAnswerEachSnapshotInOrder(t *testing.T) {
 	engine, request := approach(t)
-	number := 0
+	count := 0
 	for frame, err := range engine.Capture(t.Context(), request) {
-		if err != nil || frame.Stamp != (schema.Stamp{Episode: 7, Snapshot: number}) || len(frame.Captures) != 2 {
-			t.Fatalf("frame %d is %+v, %v", number, frame.Stamp, err)
+		number, i := count/2, count%2
+		if err != nil || frame.Stamp != (schema.Stamp{Episode: 7, Snapshot: number}) || frame.More != (i == 0) {
+			t.Fatalf("frame %d is %+v, %v", count, frame.Stamp, err)
 		}
-		for i, capture := range frame.Captures {
-			if capture.Placement != request.Placements[number][i] || (capture.Picture == nil) == (capture.RangesM == nil) {
-				t.Fatalf("snapshot %d: capture %d is not the one asked for", number, i)
-			}
-			distancesM := capture.RangesM
-			if capture.Sensor == "front" {
-				distancesM = capture.Picture.DepthM[8*33+16:]
-			}
-			if math.Abs(float64(distancesM[0])-float64(10-number)) > 1e-4 {
-				t.Errorf("snapshot %d: %s sees the van at %g m", number, capture.Sensor, distancesM[0])
-			}
+		capture := frame.Captures[0]
+		if capture.Placement != request.Placements[number][i] || (capture.Picture == nil) == (capture.RangesM == nil) {
+			t.Fatalf("snapshot %d: capture %d is not the one asked for", number, i)
 		}
-		number++
+		distancesM := capture.RangesM
+		if capture.Sensor == "front" {
+			distancesM = capture.Picture.DepthM[8*33+16:]
+		}
+		if math.Abs(float64(distancesM[0])-float64(10-number)) > 1e-4 {
+			t.Errorf("snapshot %d: %s sees the van at %g m", number, capture.Sensor, distancesM[0])
+		}
+		count++
 	}
-	if number != 3 {
-		t.Errorf("got %d frames", number)
+	if count != 6 {
+		t.Errorf("got %d frames", count)
 	}
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"beamloom/adapters"
-	"beamloom/internal/scene"
 	"beamloom/internal/traffic"
 	"beamloom/schema"
 )
@@ -31,7 +30,7 @@ func openTraffic(_ context.Context, setup adapters.TrafficSetup) (adapters.Traff
 	if err != nil {
 		return nil, err
 	}
-	geometry := scene.New(&setup.World.Scene)
+	geometry := setup.Geometry()
 	if err := model.CheckLanes(geometry); err != nil {
 		return nil, err
 	}

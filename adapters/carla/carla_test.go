@@ -112,7 +112,7 @@ func look(t *testing.T, driver adapters.SensorDriver, world *schema.World, vehic
 	}
 	var captures []schema.Capture
 	for frame, frameErr := range engine.Capture(t.Context(), request) {
-		captures, err = frame.Captures, frameErr
+		captures, err = append(captures, frame.Captures...), frameErr
 	}
 	return captures, errors.Join(err, engine.Close())
 }

@@ -4,7 +4,6 @@ package insite
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"iter"
@@ -13,6 +12,7 @@ import (
 	"path/filepath"
 
 	"beamloom/adapters"
+	"beamloom/internal/files"
 	"beamloom/internal/formats/insite"
 	"beamloom/schema"
 )
@@ -67,9 +67,9 @@ func probe(command []string) adapters.Health {
 	if errors.Is(err, exec.ErrNotFound) || errors.Is(err, os.ErrNotExist) {
 		return adapters.Health{State: adapters.Missing, Detail: err.Error(), Install: install}
 	}
-	var program []byte
+	var digest []byte
 	if err == nil {
-		program, err = os.ReadFile(path)
+		digest, err = files.SHA256(path)
 	}
 	if err == nil {
 		path, err = filepath.Abs(path)
@@ -77,7 +77,6 @@ func probe(command []string) adapters.Health {
 	if err != nil {
 		return adapters.Health{State: adapters.Broken, Detail: err.Error(), Install: install}
 	}
-	digest := sha256.Sum256(program)
 	version := fmt.Sprintf("%s sha256:%x", filepath.Base(path), digest[:8])
 	return adapters.Health{State: adapters.Ready, Version: version, Detail: path}
 }

@@ -200,7 +200,7 @@ func TestAFaultIsExplainedAndTheNextCallGetsAFreshProcess(t *testing.T) {
 			options := watched(t, fault)
 			options.FaultyProcesses, options.TimeoutS = 1, 1
 			engine := mustOpen(t, options)
-			if _, err := trace(t.Context(), engine); err == nil || err.Error() != want || isBadInput(err) != (fault == "bad input") {
+			if _, err := trace(t.Context(), engine); err == nil || err.Error() != want || schema.IsBadInput(err) != (fault == "bad input") {
 				t.Errorf("got %v, want %s", err, want)
 			}
 			snapshots, err := trace(t.Context(), engine)
@@ -294,7 +294,7 @@ func TestARunCanStartAtALaterSlot(t *testing.T) {
 		t.Errorf("the limit is %d, with %d processes in slot 2", limit, notes(options, "*slot2"))
 	}
 	t.Setenv(FirstSlotVariable, "3")
-	if _, err := openHosted(options); !isBadInput(err) {
+	if _, err := openHosted(options); !schema.IsBadInput(err) {
 		t.Error(err)
 	}
 }
@@ -309,7 +309,7 @@ func TestASimulatorIsReadyMissingOrBroken(t *testing.T) {
 		t.Error(health)
 	}
 	_, err := openHosted(watched(t, "missing"))
-	if missing := new(adapters.UnavailableError); !errors.As(err, &missing) || !isBadInput(err) ||
+	if missing := new(adapters.UnavailableError); !errors.As(err, &missing) || !schema.IsBadInput(err) ||
 		!strings.HasSuffix(err.Error(), "apt-get install moody") {
 		t.Error(err)
 	}
@@ -328,7 +328,7 @@ the engine moody has no diffuse scattering; set radio.scattering to false
 the engine moody has no dipole pattern; set pattern to isotropic
 the engine moody has no horizontal polarisation; set polarization to vertical
 sensors.roof: the engine still has no LIDAR`
-	if err := errors.Join(radioErr, sensorErr); !isBadInput(err) || err.Error() != want || notes(options, "process*") > 0 {
+	if err := errors.Join(radioErr, sensorErr); !schema.IsBadInput(err) || err.Error() != want || notes(options, "process*") > 0 {
 		t.Error(err)
 	}
 }

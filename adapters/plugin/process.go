@@ -146,13 +146,8 @@ func (p *process) discard(err error) error {
 	} else {
 		_ = p.close() // the first error is the one that explains
 	}
-	if isBadInput(err) {
+	if schema.IsBadInput(err) {
 		return err
 	}
 	return fmt.Errorf("%w%s", err, p.output.quote())
-}
-
-func isBadInput(err error) bool {
-	input := new(schema.InputError)
-	return errors.As(err, &input)
 }

@@ -139,7 +139,7 @@ func (s *server) handle(method string, stream grpc.ServerStream) error {
 		return nil
 	}
 	code := codes.Aborted
-	if input := new(schema.InputError); errors.As(err, &input) {
+	if schema.IsBadInput(err) {
 		code = codes.InvalidArgument
 	}
 	return status.Error(code, strings.ToValidUTF8(err.Error(), "?"))

@@ -31,6 +31,8 @@ type Registry struct {
 	Traffic Drivers[adapters.TrafficSetup, adapters.Traffic]
 	Sensors Drivers[adapters.SensorSetup, adapters.Sensors]
 	Radio   Drivers[adapters.RadioSetup, adapters.Radio]
+
+	unasked []external // whose drivers do not show their capabilities
 }
 
 // shipped lists the adapters that this program serves in processes of their own.
@@ -48,6 +50,9 @@ func ServeIfLaunched() { plugin.ServeIfLaunched(shipped) }
 func Default() *Registry {
 	r := own()
 	for _, adapter := range findExternal() {
+		if _, taken := r.Traffic.lenders()[adapter.name]; !taken {
+			r.unasked = append(r.unasked, adapter)
+		}
 		r.add(adapter.deferred())
 	}
 	return r
@@ -82,6 +87,17 @@ func (r *Registry) add(drivers adapters.Drivers) {
 	r.Traffic = append(r.Traffic, drivers.Traffic...)
 	r.Sensors = append(r.Sensors, drivers.Sensors...)
 	r.Radio = append(r.Radio, drivers.Radio...)
+}
+
+// DrivesOnMaps reports whether a traffic engine has the capability MapStreets.
+func (r *Registry) DrivesOnMaps(name string) bool {
+	drivers := r.Traffic
+	if at := slices.IndexFunc(r.unasked, func(e external) bool { return e.name == name }); at >= 0 {
+		described, _ := r.unasked[at].describe() // opening the engine tells of any fault
+		drivers = described.Traffic
+	}
+	at := slices.IndexFunc(drivers, func(d adapters.TrafficDriver) bool { return d.Name == name })
+	return at >= 0 && drivers[at].Capabilities.MapStreets
 }
 
 // Catalog returns the names and keys that a scenario may use with these engines.

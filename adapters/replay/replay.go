@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"beamloom/adapters"
-	"beamloom/internal/scene"
 	"beamloom/internal/traffic"
 	"beamloom/schema"
 )
@@ -44,7 +43,7 @@ type engine struct {
 
 func open(ctx context.Context, setup adapters.TrafficSetup) (adapters.Traffic, error) {
 	options := setup.Options.(*Options)
-	geometry := scene.New(&setup.World.Scene)
+	geometry := setup.Geometry()
 	e := &engine{ground: geometry.GroundHeight, file: options.File}
 	var err error
 	if name := strings.ToLower(options.File); strings.HasSuffix(strings.TrimSuffix(name, ".gz"), ".xml") {

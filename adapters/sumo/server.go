@@ -41,7 +41,7 @@ type server struct {
 func startServer(ctx context.Context, folder string, arguments []string) (s *server, err error) {
 	for range startAttempts {
 		s, err = tryStart(ctx, folder, arguments)
-		if input := new(schema.InputError); err == nil || errors.As(err, &input) || ctx.Err() != nil {
+		if err == nil || schema.IsBadInput(err) || ctx.Err() != nil {
 			break
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -13,6 +14,7 @@ import (
 	"sync"
 
 	"beamloom/adapters"
+	"beamloom/internal/files"
 	"beamloom/internal/scene"
 	"beamloom/internal/traffic"
 	"beamloom/schema"
@@ -47,7 +49,7 @@ func (o *Options) Check() error {
 // Traffic runs SUMO on the user's files, on the roads of an OpenStreetMap scene, or on streets around the scenario's
 // road.
 var Traffic = adapters.TrafficDriver{
-	Name: "sumo",
+	Name: "sumo", Capabilities: adapters.Capabilities{MapStreets: true},
 	Options: func() any {
 		return &Options{
 			Placement: traffic.DefaultPlacement(), Rule: traffic.Rule{Receivers: 1}, Flow: traffic.DefaultOptions().Flow,
@@ -109,7 +111,7 @@ func open(ctx context.Context, setup adapters.TrafficSetup) (adapters.Traffic, e
 		return nil, err
 	}
 	e := &engine{site: &site{
-		TrafficSetup: setup, options: *setup.Options.(*Options), geometry: scene.New(&setup.World.Scene), folder: folder,
+		TrafficSetup: setup, options: *setup.Options.(*Options), geometry: setup.Geometry(), folder: folder,
 	}}
 	if err := e.prepare(ctx); err != nil {
 		return nil, errors.Join(err, e.Close())
@@ -157,12 +159,19 @@ func (e *engine) prepare(ctx context.Context) error {
 		// Or else a lane change is a jump. The sublane model would also do, at four times the cost of a step.
 		e.arguments = append(e.arguments, "--lanechange.duration", "3")
 	}
+	// The dataset's identity reaches neither the files that a configuration names nor all that a map says of its roads.
+	var unreached []string
 	if options.Config != "" {
-		digest, err := loaded.digest()
+		unreached = append([]string{loaded.network}, loaded.others...)
+	} else if e.usesMap() {
+		unreached = []string{e.SceneFile}
+	}
+	if unreached != nil {
+		digest, err := files.SHA256(unreached...)
 		if err != nil {
-			return err
+			return &schema.InputError{Cause: err}
 		}
-		e.version += " on files " + digest
+		e.version += fmt.Sprintf(" on files %.6x", digest)
 	}
 	return e.chooseDemand(loaded)
 }

@@ -2,11 +2,7 @@ package sumo
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"fmt"
-	"io"
 	"math"
-	"os"
 	"strings"
 
 	"beamloom/internal/formats/sumofile"
@@ -45,22 +41,6 @@ func survey(s *server) (loaded, error) {
 		}
 	}
 	return l, err
-}
-
-// digest changes with the files that a configuration names, which the dataset's identity does not reach.
-func (l loaded) digest() (string, error) {
-	sum := sha256.New()
-	for _, path := range append([]string{l.network}, l.others...) {
-		file, err := os.Open(path)
-		if err != nil {
-			return "", schema.BadInput("%w", err)
-		}
-		_, err = io.Copy(sum, file)
-		if err := cmp.Or(err, file.Close()); err != nil {
-			return "", err
-		}
-	}
-	return fmt.Sprintf("%.6x", sum.Sum(nil)), nil
 }
 
 // placeNetwork lines a user's projected network up with a scene that knows its place on Earth, at the scene's origin

@@ -23,10 +23,6 @@ const (
 
 // importMap builds the roads of the OpenStreetMap scene, in the projection of its buildings.
 func (s *site) importMap(ctx context.Context) (string, error) {
-	laneWidthM := 3.2
-	for _, kind := range s.World.VehicleTypes {
-		laneWidthM = max(laneWidthM, kind.SizeM.Y+0.25)
-	}
 	// netconvert would take a comma in the user's path for the start of another.
 	copied := filepath.Join(s.folder, "map.osm")
 	content, err := os.ReadFile(s.SceneFile)
@@ -37,7 +33,8 @@ func (s *site) importMap(ctx context.Context) (string, error) {
 		return "", err
 	}
 	return netconvert(ctx, s.folder, "--osm-files", copied, "--proj", osm.ProjString(*s.World.Scene.Origin),
-		"--keep-edges.by-vclass", "passenger", "--default.lanewidth", number(laneWidthM), "--geometry.remove",
+		"--default.lanewidth", number(osm.LaneWidthFor(s.World.VehicleTypes)),
+		"--keep-edges.by-vclass", "passenger", "--geometry.remove",
 		"--junctions.join", "--tls.guess-signals", "--tls.discard-simple", "--tls.join", "--no-turnarounds.except-deadend")
 }
 

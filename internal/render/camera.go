@@ -53,13 +53,14 @@ func resized[T any](buffer []T, length int) []T {
 
 // Photograph draws what a camera sees into picture, reusing its buffers.
 func (r *Renderer) Photograph(optics schema.Camera, placement schema.Placement, picture *schema.Picture) {
-	c, scenery := &r.camera, r.stage.scenery()
+	c, still := &r.camera, r.backdropOf(optics, placement)
 	c.begin(r.stage.local(placement.Pose), optics)
 	eye := c.frame.OriginM
-	scenery.tree.walk(eye,
-		// Testing a few surfaces for being hidden costs as much as drawing them.
-		func(n *node) bool { return !c.excludes(&n.bounds) && (n.count < 8 || !c.hides(&n.bounds)) },
-		func(i int32) { c.draw(&scenery.surfaces[i]) })
+	if still != nil {
+		still.restore(c)
+	} else {
+		c.drawScenery(r.stage.scenery())
+	}
 	vehicles := r.fleet.around(eye, placement.Carrier)
 	for _, v := range vehicles {
 		if !c.excludes(&v.bounds) && !c.hides(&v.bounds) {
@@ -67,7 +68,7 @@ func (r *Renderer) Photograph(optics schema.Camera, placement schema.Placement, 
 		}
 	}
 	c.drawShadows(r.stage, &r.fleet, placement.Carrier)
-	c.shade()
+	c.shade(still)
 
 	picture.Width, picture.Height = optics.Width, optics.Height
 	picture.RGB = resized(picture.RGB, 3*len(c.colours))
@@ -81,10 +82,17 @@ func (c *camera) begin(frame schema.Frame, optics schema.Camera) {
 	c.aim(frame, optics)
 	pixels := c.width * c.height
 	c.nearness, c.labels, c.colours = resized(c.nearness, pixels), resized(c.labels, pixels), resized(c.colours, pixels)
-	clear(c.nearness)
-	clear(c.labels)
 	c.ends = [2][]float64{resized(c.ends[0], c.height), resized(c.ends[1], c.height)}
 	c.patches, c.points, c.shadows = append(c.patches[:0], patch{surface: &sky}), c.points[:0], c.shadows[:0]
+}
+
+func (c *camera) drawScenery(scenery *scenery) {
+	clear(c.nearness)
+	clear(c.labels)
+	scenery.tree.walk(c.frame.OriginM,
+		// Testing a few surfaces for being hidden costs as much as drawing them.
+		func(n *node) bool { return !c.excludes(&n.bounds) && (n.count < 8 || !c.hides(&n.bounds)) },
+		func(i int32) { c.draw(&scenery.surfaces[i]) })
 }
 
 var sky surface

@@ -62,7 +62,7 @@ func onRoof(carrier schema.Vehicle, heightM, yawRad float64) schema.Placement {
 // presetCameras are those of vision-v2x.
 func presetCameras(receiver schema.Vehicle) []schema.Placement {
 	placements := []schema.Placement{
-		{Pose: schema.Pose{PositionM: schema.V(0, 0, 6), YawRad: schema.Radians(-30), TiltRad: schema.Radians(15)}},
+		{Sensor: "rsu", Pose: schema.Pose{PositionM: schema.V(0, 0, 6), YawRad: schema.Radians(-30), TiltRad: schema.Radians(15)}},
 	}
 	for quarter := range 4 {
 		placements = append(placements, onRoof(receiver, 0.5, float64(quarter)*math.Pi/2))

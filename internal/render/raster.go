@@ -22,7 +22,7 @@ func (c *camera) draw(s *surface) {
 	if len(outline) == 0 {
 		return
 	}
-	nearness := c.perRay(s.plane.gradient.Scale(-1 / eyeHeight))
+	nearness := c.perRay(s.plane.gradient.Scale(-(1 + s.precedence) / eyeHeight))
 	spans := c.scan(outline, eyeHeight > 0, nearness)
 	label := uint32(len(c.patches)) << flagBits
 	if len(spans) > 0 && kernels.fillSpans(c.nearness, c.labels, spans, float32(nearness.perX), label) {

@@ -27,6 +27,8 @@ type surface struct {
 	paint
 	vehicle int // 1 + its index, or 0
 	ground  bool
+	// precedence is the share by which the surface counts as nearer, so that it covers others in its plane.
+	precedence float64
 	// shadows returns those that the static scene casts on a static surface, which are worked out on first use.
 	shadows func() []polygon
 }
@@ -80,6 +82,7 @@ func newScenery(stage *Stage) *scenery {
 			d.add(p.corners, p.plane, paint{texture: d.roof(solid)}, false)
 		}
 	}
+	d.paintStreets()
 	s := &scenery{surfaces: d.surfaces}
 	for i := range s.surfaces {
 		receiver := &s.surfaces[i].polygon

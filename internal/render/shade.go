@@ -77,8 +77,8 @@ func skyColour(sine float64) uint32 {
 	return bits.ReverseBytes32(uint32(colour) << 8)
 }
 
-// shade colours every pixel from its label, one run of equal labels at a time.
-func (c *camera) shade() {
+// shade colours every pixel from its label, one run of equal labels at a time. The backdrop may be nil.
+func (c *camera) shade(still *backdrop) {
 	for y := range c.height {
 		labels, colours := c.labels[y*c.width:][:c.width], c.colours[y*c.width:][:c.width]
 		ray := c.frame.Forward.AddScaled(c.frame.Up, (c.centre.y-float64(y))/c.focalPx)
@@ -95,7 +95,9 @@ func (c *camera) shade() {
 				p.shader = c.newShader(p)
 			}
 			p.pixels += end - x
-			p.shader.colour(colours[x:end], x, y, &p.shader.lights[label%(1<<flagBits)], &c.scratch)
+			if !still.copyColours(colours[x:end], y*c.width+x, label) {
+				p.shader.colour(colours[x:end], x, y, &p.shader.lights[label%(1<<flagBits)], &c.scratch)
+			}
 		}
 	}
 }

@@ -16,11 +16,12 @@ import (
 // Stage is a world made ready for sensors. It is safe for concurrent use.
 type Stage struct {
 	// frame has x along the road, so that sunlight and paving turn with the scenario, and keeps coordinates small.
-	frame  schema.Frame
-	yawRad float64
-	road   *schema.Road
-	solids []solid
-	tree   *tree
+	frame   schema.Frame
+	yawRad  float64
+	road    *schema.Road
+	streets []schema.Street
+	solids  []solid
+	tree    *tree
 	// scenery is built when a camera first needs it.
 	scenery func() *scenery
 }
@@ -36,7 +37,7 @@ type solid struct {
 
 // NewStage prepares the world's static scene.
 func NewStage(world *schema.World) *Stage {
-	s := &Stage{road: world.Road}
+	s := &Stage{road: world.Road, streets: world.Scene.Streets}
 	var originM schema.Vec3
 	if road := world.Road; road != nil {
 		originM, s.yawRad = road.FromM, math.Atan2(road.ToM.Y-road.FromM.Y, road.ToM.X-road.FromM.X)
@@ -65,14 +66,17 @@ func (s *Stage) local(pose schema.Pose) schema.Frame {
 
 // Renderer draws one snapshot at a time and keeps its buffers between them. Each goroutine needs its own.
 type Renderer struct {
-	stage  *Stage
-	fleet  fleet
-	camera camera
-	lidar  lidar
+	stage     *Stage
+	fleet     fleet
+	camera    camera
+	lidar     lidar
+	backdrops map[string]*backdrop // by sensor
 }
 
 // NewRenderer returns a renderer of the stage, with no vehicles on it.
-func (s *Stage) NewRenderer() *Renderer { return &Renderer{stage: s} }
+func (s *Stage) NewRenderer() *Renderer {
+	return &Renderer{stage: s, backdrops: map[string]*backdrop{}}
+}
 
 // SetVehicles replaces the vehicles on the stage.
 func (r *Renderer) SetVehicles(vehicles []schema.Vehicle) { r.fleet.place(r.stage, vehicles) }

@@ -75,8 +75,7 @@ func BoxStrokes(camera schema.Sensor, box schema.Box) []Stroke {
 func SensorPose(stations []dataset.Station, sample *dataset.Sample, sensor schema.Sensor) (_ schema.Pose, found bool) {
 	for _, station := range stations {
 		if station.Name == sensor.Station {
-			carrier := schema.Pose{PositionM: schema.FromArray(station.PositionM), YawRad: station.YawRad}
-			return carrier.Mount(sensor.Mounting), true
+			return station.Carrier().Mount(sensor.Mounting), true
 		}
 	}
 	for _, vehicle := range sample.Vehicles {

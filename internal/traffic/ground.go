@@ -5,6 +5,13 @@ import "beamloom/schema"
 // Ground gives the height of the road's surface.
 type Ground func(xM, yM float64) float64
 
+// Lay puts both ends of a road on the ground. The road may be nil.
+func (ground Ground) Lay(road *schema.Road) {
+	if road != nil {
+		road.FromM.Z, road.ToM.Z = ground(road.FromM.X, road.FromM.Y), ground(road.ToM.X, road.ToM.Y)
+	}
+}
+
 // Stand puts each vehicle's box on the ground below its centre, and gives it the rate of climb of the slope between
 // its bumpers.
 func (ground Ground) Stand(snapshots []schema.Snapshot) {

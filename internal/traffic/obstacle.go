@@ -8,11 +8,19 @@ import (
 	"beamloom/schema"
 )
 
+// Enclosure names the mesh that surrounds the point, or returns "".
+func Enclosure(geometry *scene.Geometry, pointM schema.Vec3) string {
+	const skyM = 10_000
+	blocker := geometry.Blocker(pointM, pointM.Add(schema.V(0, 0, skyM)), nil)
+	if name, inside := strings.CutPrefix(blocker, scene.InsidePrefix); inside {
+		return name
+	}
+	return ""
+}
+
 // obstacleAt names the mesh that surrounds the point or lies within this step before or behind it, or returns "".
 func obstacleAt(geometry *scene.Geometry, pointM, stepM schema.Vec3) string {
-	const skyM = 10_000
-	if name, inside := strings.CutPrefix(geometry.Blocker(pointM, pointM.Add(schema.V(0, 0, skyM)), nil),
-		scene.InsidePrefix); inside {
+	if name := Enclosure(geometry, pointM); name != "" {
 		return name
 	}
 	return strings.TrimPrefix(geometry.Blocker(pointM.Sub(stepM), pointM.Add(stepM), nil), scene.InsidePrefix)

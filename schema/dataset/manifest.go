@@ -61,6 +61,11 @@ type Station struct {
 	TiltRad   float64    `json:"tilt_rad"`
 }
 
+// Carrier is the level pose from which the station's sensors are mounted.
+func (s Station) Carrier() schema.Pose {
+	return schema.Pose{PositionM: schema.FromArray(s.PositionM), YawRad: s.YawRad}
+}
+
 // Array describes an extra column, such as channel, pair_gains, voxels_NAME or detections. Each row holds the bytes
 // of a NumPy array in C order.
 type Array struct {

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 
+	"beamloom/internal/files"
 	"beamloom/internal/formats/insite"
 	"beamloom/internal/formats/mitsuba"
 	"beamloom/internal/formats/pcd"
@@ -18,7 +19,6 @@ import (
 	"beamloom/scenarios"
 	"beamloom/schema"
 	"beamloom/schema/dataset"
-	"beamloom/workers/simulate"
 )
 
 // instant returns the links of the chosen snapshot, which defaults to the first that has any.
@@ -81,7 +81,7 @@ func (e *export) loadStill() (*still, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &still{scene: scene, settings: (&simulate.Stage{Scenario: *e.Scenario}).RadioSettings(), vehicles: samples[0].Vehicles}
+	s := &still{scene: scene, settings: e.Scenario.Radio.Settings(), vehicles: samples[0].Vehicles}
 	add := func(to *[]schema.Antenna, name string, positionM schema.Vec3, yawRad float64) {
 		device := e.Scenario.Receivers.Device
 		if station, isStation := e.Scenario.Stations[name]; isStation && to == &s.transmitters {
@@ -213,7 +213,7 @@ func (e *export) pcd() error {
 		pointsM[i] = frame.WorldPoint(pointsM[i])
 	}
 	e.result.Links = 1
-	return publishFile(e.Out, pcd.Encode(pointsM, pose))
+	return files.WriteNew(e.Out, pcd.Encode(pointsM, pose))
 }
 
 func (e *export) carrierOf(lidar schema.Sensor) (*dataset.Sample, schema.Pose, error) {
@@ -222,7 +222,7 @@ func (e *export) carrierOf(lidar schema.Sensor) (*dataset.Sample, schema.Pose, e
 		return nil, schema.Pose{}, err
 	}
 	if i := slices.IndexFunc(e.stations, func(s dataset.Station) bool { return s.Name == lidar.Station }); i >= 0 {
-		return samples[0], stationPose(e.stations[i]), nil
+		return samples[0], e.stations[i].Carrier(), nil
 	}
 	var receivers []string
 	for _, sample := range samples {
@@ -230,9 +230,4 @@ func (e *export) carrierOf(lidar schema.Sensor) (*dataset.Sample, schema.Pose, e
 	}
 	at, err := choose("receiver", e.Receiver, receivers)
 	return samples[at], samples[at].Vehicle(receivers[at]).Roof(), err
-}
-
-// stationPose is level.
-func stationPose(station dataset.Station) schema.Pose {
-	return schema.Pose{PositionM: schema.FromArray(station.PositionM), YawRad: station.YawRad}
 }

@@ -19,7 +19,6 @@ import (
 	"beamloom/internal/scene"
 	"beamloom/internal/testfiles"
 	"beamloom/schema"
-	"beamloom/workers/simulate"
 	"beamloom/workers/train"
 	. "beamloom/workers/train/traintest" //nolint:staticcheck // Must reads best unqualified
 )
@@ -30,7 +29,7 @@ func TestASnapshotTracesToItsOwnPaths(t *testing.T) {
 	want := links[slices.IndexFunc(links, func(l train.Link) bool { return !l.LOS && l.Snapshot > 0 && len(l.Paths) > 0 })]
 	options := ExportOptions{Episode: &want.Episode, Snapshot: &want.Snapshot}
 	check := func(place *schema.Scene, link schema.Link) {
-		tracer := Must(propagation.New(scene.New(place), (&simulate.Stage{Scenario: *c.Scenario}).RadioSettings()))(t)
+		tracer := Must(propagation.New(scene.New(place), c.Scenario.Radio.Settings()))(t)
 		got := Must(tracer.Trace(t.Context(), nil, []schema.Link{link}, 1))(t)[0][0]
 		if w := want.Paths[0]; got.Interactions != w.Interactions || math.Abs(got.DelayS/w.DelayS-1) > 1e-5 ||
 			math.Abs(cmplx.Abs(got.Gain/w.Gain)-1) > 0.02 {

@@ -16,6 +16,7 @@ import (
 	"beamloom/internal/render"
 	"beamloom/internal/scene"
 	"beamloom/internal/scene/body"
+	"beamloom/internal/traffic"
 	"beamloom/schema"
 	"beamloom/schema/dataset"
 	"beamloom/schema/dataset/blob"
@@ -47,7 +48,7 @@ func (e *export) vision(dir string) error {
 	if err != nil {
 		return err
 	}
-	v := &visionExport{export: e, dir: dir, street: stationPose(station).Frame(), columns: []string{"rx_position_m"}}
+	v := &visionExport{export: e, dir: dir, street: station.Carrier().Frame(), columns: []string{"rx_position_m"}}
 	v.locations = e.available("locations", "rx_position_m")
 	v.settleChannels()
 	if err := v.settleCameras(); err != nil {
@@ -184,10 +185,7 @@ func (v *visionExport) setStage() error {
 		return err
 	}
 	world := &schema.World{Scene: *place, Road: v.Scenario.Road.Level(), VehicleTypes: v.Scenario.VehicleTypes()}
-	if road := world.Road; road != nil {
-		ground := scene.New(place)
-		road.FromM.Z, road.ToM.Z = ground.GroundHeight(road.FromM.X, road.FromM.Y), ground.GroundHeight(road.ToM.X, road.ToM.Y)
-	}
+	traffic.Ground(scene.New(place).GroundHeight).Lay(world.Road)
 	v.stage, v.columns = render.NewStage(world), append(v.columns, "vehicles")
 	v.note("The cameras are drawn again at 1280 x 480 from the stored poses.")
 	return nil

@@ -67,16 +67,3 @@ func writeFile(dir, name string, data []byte) error {
 	}
 	return os.WriteFile(path, data, 0o666)
 }
-
-// publishFile writes a file that is not there yet.
-func publishFile(out string, data []byte) error {
-	file, err := os.OpenFile(out, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return schema.BadInput("--out must be a new file in a folder that exists: %w", err)
-	}
-	_, err = file.Write(data)
-	if err = errors.Join(err, file.Close()); err != nil {
-		return errors.Join(err, os.Remove(out))
-	}
-	return nil
-}

@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
-	"maps"
 	"regexp"
 	"slices"
 	"sort"
@@ -124,12 +123,7 @@ func (o *origin) create(dir, format string) (*dataset.Dataset, error) {
 	m.Episodes = o.episodes[len(o.episodes)-1] + 1
 	s.Episodes, s.ShardEpisodes = m.Episodes, m.ShardEpisodes
 	m.Scenario = s.Resolved()
-	for _, name := range slices.Sorted(maps.Keys(s.Stations)) {
-		pose := s.Stations[name].Pose()
-		m.Stations = append(m.Stations,
-			dataset.Station{Name: name, PositionM: pose.PositionM.Array(), YawRad: pose.YawRad, TiltRad: pose.TiltRad})
-	}
-	if len(m.Stations) != 1 {
+	if m.Stations = s.StoredStations(); len(m.Stations) != 1 {
 		return nil, schema.BadInput("--set leaves %d stations, and the source has one", len(m.Stations))
 	}
 	sum := sha256.New()

@@ -76,8 +76,14 @@ func TestAMisplacedStationIsDrawnAndNamed(t *testing.T) {
 	}
 
 	scenario, options := load(t, "tiny", "episodes=1", "sensors=null", "stations.deep={position: [3, 0, -2]}")
+	if _, err := Run(t.Context(), scenario, options); !schema.IsBadInput(err) || !strings.Contains(err.Error(), "under the ground") {
+		t.Errorf("a buried station gave %v", err)
+	}
+	markInPlan(t, options.Out)
+
+	scenario, options = load(t, "tiny", "episodes=1", "sensors=null", "stations.hidden={position: [-10, 0, 2]}")
 	warnings := strings.Join(Must(Run(t.Context(), scenario, options))(t).Warnings, "\n")
-	if !strings.Contains(warnings, "under the ground") || !strings.Contains(warnings, "station deep has no path") {
+	if !strings.Contains(warnings, "hidden is inside") || !strings.Contains(warnings, "station hidden has no path") {
 		t.Errorf("the warnings are %q", warnings)
 	}
 }

@@ -26,10 +26,7 @@ func (p *preview) sensorPanels() (panels []*pen, err error) {
 			shown = append(shown, sensor)
 		}
 	}
-	var stations []dataset.Station
-	for name, station := range p.stage.Scenario.Stations {
-		stations = append(stations, dataset.Station{Name: name, PositionM: station.PositionM, YawRad: station.Pose().YawRad})
-	}
+	stations := p.stage.Scenario.StoredStations()
 	row := &p.rows[0]
 	for _, sensor := range shown {
 		pose, _ := sketch.SensorPose(stations, row, sensor)

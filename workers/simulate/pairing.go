@@ -15,9 +15,11 @@ const (
 	angleToleranceRad  = 0.002
 )
 
-// eachFrame passes on one frame for each snapshot. A dropped, repeated, late or extra frame is an error.
+// eachFrame passes on each snapshot's frame, and take says whether more of it is to come. A dropped, repeated, late or
+// extra frame is an error.
 func eachFrame[Frame any](
-	frames iter.Seq2[Frame, error], episode schema.Episode, stampOf func(Frame) schema.Stamp, take func(Frame) error,
+	frames iter.Seq2[Frame, error], episode schema.Episode, stampOf func(Frame) schema.Stamp,
+	take func(Frame) (more bool, err error),
 ) error {
 	due := schema.Stamp{Episode: episode.Number}
 	for frame, err := range frames {
@@ -31,10 +33,11 @@ func eachFrame[Frame any](
 			return fmt.Errorf("the frame of episode %d, snapshot %d came when that of episode %d, snapshot %d was due",
 				stamp.Episode, stamp.Snapshot, due.Episode, due.Snapshot)
 		}
-		if err := take(frame); err != nil {
+		if more, err := take(frame); err != nil {
 			return fmt.Errorf("snapshot %d: %w", due.Snapshot, err)
+		} else if !more {
+			due.Snapshot++
 		}
-		due.Snapshot++
 	}
 	if due.Snapshot < len(episode.Snapshots) {
 		return fmt.Errorf("the frames ended after %d of %d snapshots", due.Snapshot, len(episode.Snapshots))

@@ -51,19 +51,19 @@ func (s *Simulator) trace(ctx context.Context, episode schema.Episode, links [][
 	err := s.radio.use(ctx, func() error {
 		frames := s.radio.player.Trace(ctx, adapters.RadioRequest{Episode: episode, Links: links})
 		return eachFrame(frames, episode, func(f schema.RadioFrame) schema.Stamp { return f.Stamp },
-			func(frame schema.RadioFrame) error {
+			func(frame schema.RadioFrame) (bool, error) {
 				asked := links[frame.Snapshot]
 				if len(frame.Links) != len(asked) {
-					return fmt.Errorf("%d links came back for the %d asked", len(frame.Links), len(asked))
+					return false, fmt.Errorf("%d links came back for the %d asked", len(frame.Links), len(asked))
 				}
 				paths[frame.Snapshot] = make([][]schema.Path, len(asked))
 				for i, traced := range frame.Links {
 					if err := checkLink(traced, asked[i]); err != nil {
-						return fmt.Errorf("link from %s to %s: %w", asked[i].Tx.Name, asked[i].Rx.Name, err)
+						return false, fmt.Errorf("link from %s to %s: %w", asked[i].Tx.Name, asked[i].Rx.Name, err)
 					}
 					paths[frame.Snapshot][i] = strongest(traced.Paths, s.Scenario.Radio.Paths)
 				}
-				return nil
+				return false, nil
 			})
 	})
 	return paths, err

@@ -92,29 +92,31 @@ func (s *Simulator) captureWith(
 		placements[i] = s.place(r.sensors, snapshot)
 	}
 	return r.use(ctx, func() error {
+		var readings []reading // of the present snapshot
 		frames := r.player.Capture(ctx, adapters.SensorRequest{Episode: episode, Placements: placements})
 		return eachFrame(frames, episode, func(f schema.SensorFrame) schema.Stamp { return f.Stamp },
-			func(frame schema.SensorFrame) error {
-				readings, err := r.encode(frame.Captures, placements[frame.Snapshot])
-				if err != nil {
-					return err
+			func(frame schema.SensorFrame) (more bool, err error) {
+				asked, count := placements[frame.Snapshot], len(readings)+len(frame.Captures)
+				if count > len(asked) || count < len(asked) && !frame.More {
+					return false, fmt.Errorf("%d captures came back for the %d asked", count, len(asked))
 				}
-				return take(frame.Snapshot, readings)
+				if readings, err = r.appendReadings(readings, frame.Captures, asked); err == nil && !frame.More {
+					err, readings = take(frame.Snapshot, readings), readings[:0]
+				}
+				return frame.More, err
 			})
 	})
 }
 
-func (r *rig) encode(captures []schema.Capture, asked []schema.Placement) ([]reading, error) {
-	if len(captures) != len(asked) {
-		return nil, fmt.Errorf("%d captures came back for the %d asked", len(captures), len(asked))
-	}
-	readings := make([]reading, len(asked))
-	for i, capture := range captures {
-		sensor := r.sensors[slices.IndexFunc(r.sensors, func(s schema.Sensor) bool { return s.Name == asked[i].Sensor })]
-		if err := errors.Join(checkPlacement(capture.Placement, asked[i]), checkSizes(capture, sensor)); err != nil {
+// appendReadings checks each capture against the next placement that has no reading, and encodes it.
+func (r *rig) appendReadings(readings []reading, captures []schema.Capture, placements []schema.Placement) ([]reading, error) {
+	for _, capture := range captures {
+		asked := placements[len(readings)]
+		sensor := r.sensors[slices.IndexFunc(r.sensors, func(s schema.Sensor) bool { return s.Name == asked.Sensor })]
+		if err := errors.Join(checkPlacement(capture.Placement, asked), checkSizes(capture, sensor)); err != nil {
 			return nil, fmt.Errorf("sensor %s: %w", sensor.Name, err)
 		}
-		readings[i] = reading{sensor.Name, asked[i].Carrier, encode(capture, sensor)}
+		readings = append(readings, reading{sensor.Name, asked.Carrier, encode(capture, sensor)})
 	}
 	return readings, nil
 }

@@ -5,6 +5,7 @@ import (
 	"iter"
 	"math"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -165,8 +166,10 @@ func TestSensorsOfTwoEnginesArePairedAndChecked(t *testing.T) {
 	}
 	for message, tamper := range map[string]func(*schema.SensorFrame){
 		"snapshot 1 came when": func(f *schema.SensorFrame) { f.Snapshot++ },
-		"1 captures came back": func(f *schema.SensorFrame) { f.Captures = f.Captures[1:] },
-		`on "b", not on "a"`:   func(f *schema.SensorFrame) { f.Captures[0] = f.Captures[1] },
+		"1 captures came back": func(f *schema.SensorFrame) { f.More = false },
+		"3 captures came back": func(f *schema.SensorFrame) { f.Captures = slices.Repeat(f.Captures, 3) },
+		"snapshot 0 was due":   func(f *schema.SensorFrame) { f.More = true },
+		`on "b", not on "a"`:   func(f *schema.SensorFrame) { f.Captures[0].Carrier = "b" },
 		"it was made at":       func(f *schema.SensorFrame) { f.Captures[0].Pose.PositionM.Y += 0.02 },
 		"no picture of":        func(f *schema.SensorFrame) { f.Captures[0].Picture = nil },
 	} {

@@ -35,6 +35,9 @@ type rig struct {
 
 // Open starts the scenario's engines.
 func Open(ctx context.Context, stage *Stage, engines *registry.Registry) (*Simulator, error) {
+	if err := stage.checkStationsAboveGround(); err != nil {
+		return nil, err
+	}
 	s := &Simulator{Stage: stage}
 	for _, name := range stage.Scenario.StationNames() {
 		station := stage.Scenario.Stations[name]
@@ -50,7 +53,7 @@ func (s *Simulator) openEngines(ctx context.Context, engines *registry.Registry)
 	scenario := &s.Scenario
 	s.traffic, err = open(ctx, s, "traffic", engines.Traffic, scenario.Traffic.Engine, adapters.TrafficSetup{
 		World: &s.World, Seed: scenario.Seed, IntervalS: scenario.IntervalS, Zones: scenario.Zones(),
-		SceneFile: scenario.Scene.File, Options: scenario.Traffic.Options,
+		SceneFile: scenario.Scene.File, Options: scenario.Traffic.Options, Indexed: adapters.Indexed{Scene: s.Geometry},
 	})
 	if err != nil {
 		return err

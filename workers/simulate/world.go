@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"beamloom/adapters"
 	"beamloom/adapters/registry"
@@ -15,6 +14,7 @@ import (
 	"beamloom/internal/scene"
 	"beamloom/internal/scene/material"
 	"beamloom/internal/scene/street"
+	"beamloom/internal/traffic"
 	"beamloom/scenarios"
 	"beamloom/schema"
 )
@@ -40,19 +40,21 @@ func Settle(ctx context.Context, scenario *scenarios.Scenario, engines *registry
 		return nil, &schema.InputError{Cause: err}
 	}
 	stage := &Stage{Scenario: *scenario, World: *world}
-	if world.Scene.Origin != nil && scenario.Traffic.Engine == "sumo" {
-		// SUMO drives on a map's own roads. A preset's road would be painted through its houses.
+	if world.Scene.Origin != nil && engines.DrivesOnMaps(scenario.Traffic.Engine) {
+		// A preset's road would be painted through the map's houses.
 		road, stage.Scenario.Road = nil, nil
+		for i := range world.Scene.Streets {
+			stage.World.Scene.Streets[i].LaneWidthM = osm.LaneWidthFor(world.VehicleTypes)
+		}
+	} else {
+		stage.World.Scene.Streets = nil
 	}
 	stage.World.Road, stage.Scenario.Vehicles = road, maps.Clone(scenario.Vehicles)
 	for _, kind := range world.VehicleTypes {
 		stage.Scenario.Vehicles[kind.Name] = scenarios.VehicleType{SizeM: kind.SizeM.Array(), Share: kind.Share}
 	}
 	stage.Geometry = scene.New(&stage.World.Scene)
-	if road != nil {
-		road.FromM.Z = stage.Geometry.GroundHeight(road.FromM.X, road.FromM.Y)
-		road.ToM.Z = stage.Geometry.GroundHeight(road.ToM.X, road.ToM.Y)
-	}
+	traffic.Ground(stage.Geometry.GroundHeight).Lay(road)
 	stage.Scenario.Stations = map[string]scenarios.Station{}
 	for _, name := range scenario.StationNames() {
 		station := scenario.Stations[name]
@@ -116,31 +118,27 @@ func (s *Stage) locate(location scenarios.Location) (positionM [3]float64, err e
 	return [3]float64{x, y, s.Geometry.GroundHeight(x, y) + location.HeightM}, nil
 }
 
-// Warnings names the stations that stand where a user would rarely mean them to.
-func (s *Stage) Warnings() (warnings []string) {
-	const skyM = 10_000
+// checkStationsAboveGround refuses what would leave all of a station's links empty. The usual cause is a z that was
+// meant as a height over terrain.
+func (s *Stage) checkStationsAboveGround() (faults error) {
 	for _, name := range s.Scenario.StationNames() {
 		at := s.Scenario.Stations[name].Pose().PositionM
-		blocker := s.Geometry.Blocker(at, at.Add(schema.V(0, 0, skyM)), nil)
-		if groundM := s.Geometry.GroundHeight(at.X, at.Y); at.Z < groundM {
-			warnings = append(warnings, fmt.Sprintf("station %s is at z = %g m, under the ground at %.1f m", name, at.Z, groundM))
-		} else if building, inside := strings.CutPrefix(blocker, scene.InsidePrefix); inside {
+		// Where there is no surface at all, GroundHeight is 0 and nothing blocks.
+		groundM := s.Geometry.GroundHeight(at.X, at.Y)
+		if at.Z < groundM && s.Geometry.Blocker(at, schema.V(at.X, at.Y, groundM+1), nil) != "" {
+			faults = errors.Join(faults, schema.BadInput("stations.%s.position: z = %g m is under the ground, which lies at "+
+				"%.1f m there; z counts from the scene's origin, so add the ground's height to the mast's", name, at.Z, groundM))
+		}
+	}
+	return faults
+}
+
+// Warnings names the stations that stand inside a building, which a user would rarely mean.
+func (s *Stage) Warnings() (warnings []string) {
+	for _, name := range s.Scenario.StationNames() {
+		if building := traffic.Enclosure(s.Geometry, s.Scenario.Stations[name].Pose().PositionM); building != "" {
 			warnings = append(warnings, fmt.Sprintf("station %s is inside %s", name, building))
 		}
 	}
 	return warnings
-}
-
-// RadioSettings says which paths the scenario's radio looks for.
-func (s *Stage) RadioSettings() schema.RadioSettings {
-	radio := s.Scenario.Radio
-	settings := schema.RadioSettings{
-		FrequencyHz: radio.FrequencyHz, Reflections: radio.Reflections, Diffractions: radio.Diffractions,
-		Transmissions: radio.Transmissions, Scattering: radio.Scattering,
-		ScatteringReflections: radio.ScatteringReflections, Paths: radio.Paths,
-	}
-	if radio.Air == "standard" {
-		settings.Air = material.StandardAir(radio.FrequencyHz)
-	}
-	return settings
 }

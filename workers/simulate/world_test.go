@@ -7,7 +7,7 @@ import (
 	"beamloom/scenarios"
 )
 
-func TestSUMOOnAMapDropsThePresetsRoad(t *testing.T) {
+func TestSUMOOnAMapTakesItsStreetsForThePresetsRoad(t *testing.T) {
 	engines := registry.Default()
 	for engine, kept := range map[string]bool{"builtin": true, "sumo": false} {
 		scenario, err := scenarios.Load("tiny",
@@ -19,8 +19,8 @@ func TestSUMOOnAMapDropsThePresetsRoad(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if (stage.World.Road != nil) != kept || (stage.Scenario.Road != nil) != kept {
-			t.Errorf("with %s the road is %v", engine, stage.World.Road)
+		if (stage.World.Road != nil) != kept || (stage.Scenario.Road != nil) != kept || (stage.World.Scene.Streets == nil) != kept {
+			t.Errorf("with %s the road is %v, and the streets %v", engine, stage.World.Road, stage.World.Scene.Streets)
 		}
 	}
 }

@@ -13,7 +13,6 @@ import (
 	"beamloom/internal/learn/twin"
 	"beamloom/schema"
 	"beamloom/schema/dataset"
-	"beamloom/workers/simulate"
 )
 
 // Scene loads the dataset's static scene. For an import without one, the error wraps fs.ErrNotExist.
@@ -37,7 +36,7 @@ func (c *Corpus) newTwin(name string, method learn.Method) (*twin.Twin, error) {
 		return nil, err
 	}
 	return twin.New(twin.Map{
-		Scene: scene, Road: c.Scenario.Road.Level(), Radio: (&simulate.Stage{Scenario: *c.Scenario}).RadioSettings(),
+		Scene: scene, Road: c.Scenario.Road.Level(), Radio: c.Scenario.Radio.Settings(),
 		Recipe: &c.Labels.Recipe, IntervalS: c.Dataset.IntervalS,
 	}, tracing.Tracing())
 }

@@ -79,7 +79,7 @@ func vehicleNamed(s *dataset.Sample, id string) (schema.Vehicle, bool) {
 func (c *checker) station(name string) (schema.Pose, bool) {
 	for _, station := range c.data.Stations {
 		if station.Name == name {
-			return schema.Pose{PositionM: schema.FromArray(station.PositionM), YawRad: station.YawRad}, true
+			return station.Carrier(), true
 		}
 	}
 	return schema.Pose{}, false

@@ -129,7 +129,7 @@ func answer(w http.ResponseWriter, fill func(*reply) (any, error)) {
 	}
 	if err != nil {
 		status := http.StatusInternalServerError
-		if _, isInput := errors.AsType[*schema.InputError](err); isInput {
+		if schema.IsBadInput(err) {
 			status = http.StatusBadRequest
 		}
 		http.Error(w, err.Error(), status)

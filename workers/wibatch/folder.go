@@ -1,15 +1,14 @@
 package wibatch
 
 import (
-	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
+	"beamloom/internal/files"
 	"beamloom/internal/formats/insite"
 	"beamloom/schema"
 )
@@ -71,14 +70,8 @@ func (f *folder) readLedger() error {
 
 // entry is the ledger's line for a file, as sha256sum would write it.
 func entry(dir, name string) (string, error) {
-	file, err := os.Open(filepath.Join(dir, name))
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	hash := sha256.New()
-	_, err = io.Copy(hash, file)
-	return fmt.Sprintf("%x  %s\n", hash.Sum(nil), name), err
+	digest, err := files.SHA256(filepath.Join(dir, name))
+	return fmt.Sprintf("%x  %s\n", digest, name), err
 }
 
 func (f *folder) checkOurs(name string) error {

@@ -14,6 +14,7 @@ const noteTarget = "beamloom"
 type sceneNote struct {
 	Origin  *schema.GeoOrigin `json:",omitempty"`
 	Ignored []string          `json:",omitempty"`
+	Streets []schema.Street   `json:",omitempty"`
 }
 
 type materialNote struct {

@@ -31,7 +31,7 @@ func Encode(scene *schema.Scene, frequencyHz float64) ([]File, error) {
 	w := writer{taken: map[string]bool{"merged-shapes": true}}
 	w.WriteString("<scene version=\"2.1.0\">\n")
 	if scene.Origin != nil || len(scene.Ignored) > 0 {
-		w.note("  ", sceneNote{scene.Origin, scene.Ignored})
+		w.note("  ", sceneNote{scene.Origin, scene.Ignored, scene.Streets})
 	}
 	materialIDs := make([]string, len(scene.Materials))
 	for i, material := range scene.Materials {

@@ -1,12 +1,14 @@
 package osm
 
 import (
+	"bytes"
 	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/paulmach/osm"
 
@@ -30,7 +32,7 @@ type extract struct {
 
 func parse(data []byte) (*extract, error) {
 	e := &extract{nodes: map[osm.NodeID]place{}, wayByID: map[osm.WayID]*osm.Way{}, obstacles: map[string]int{}}
-	tokens := &shallowTokens{Decoder: xmltree.NewDecoder(data)}
+	tokens := &shallowTokens{Decoder: xmltree.NewDecoder(bytes.NewReader(data))}
 	decoder := xml.NewTokenDecoder(tokens)
 	root, err := xmltree.FirstElement(decoder)
 	if err != nil {
@@ -107,6 +109,13 @@ func (e *extract) add(decoder *xml.Decoder, start xml.StartElement) error {
 		err = decoder.DecodeElement(relation, &start)
 		e.relations = append(e.relations, relation)
 		e.obstacles[obstacleKind(relation.Tags)]++
+	case "remark":
+		// Overpass ends an answer in good order when it runs out of time or memory, and says so only here.
+		var remark string
+		if err = decoder.DecodeElement(&remark, &start); strings.Contains(remark, "runtime error") {
+			err = fmt.Errorf("the download is incomplete, so fetch it again or choose a smaller area: %.200s",
+				strings.TrimSpace(remark))
+		}
 	default:
 		err = decoder.Skip()
 	}

@@ -54,7 +54,7 @@ func Read(from *source.Import, data []byte) (*schema.Scene, error) {
 		!slices.ContainsFunc(e.relations, func(relation *osm.Relation) bool { return isBuilding(relation.Tags) }) {
 		return nil, errors.New("the map has neither buildings nor roads")
 	}
-	scene := &schema.Scene{Origin: &b.origin, Materials: []schema.Material{source.DefaultMaterial()}}
+	scene := &schema.Scene{Origin: &b.origin, Streets: b.streets(), Materials: []schema.Material{source.DefaultMaterial()}}
 	scene.Meshes = append(scene.Meshes, b.ground())
 	for _, s := range withoutOutlinesOfParts(b.solids) {
 		mesh, err := s.mesh()

@@ -81,3 +81,11 @@ func TestTreesAndBrokenBuildingsAreRefusedByName(t *testing.T) {
 	wantRefusal(t, path, `"foliage"`, "way/4", "relation/1", `"broken-buildings"`)
 	wantEqual(t, []string{"broken-buildings", "foliage"}, load(t, path, "foliage", "broken-buildings").Ignored, 0)
 }
+
+func TestADownloadThatOverpassCutShortIsRefused(t *testing.T) {
+	remarked := func(text string) string {
+		return edit(t, copyOfTestdata(t), "block.osm", "</osm>", "<remark> "+text+" </remark></osm>")
+	}
+	wantRefusal(t, remarked(`runtime error: Query timed out in "print" at line 9 after 26 seconds.`), "incomplete", "timed out")
+	load(t, remarked("runtime remark: Timeout is 180 and maxsize is 536870912."))
+}

@@ -2,12 +2,15 @@
 package scenefile
 
 import (
+	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 
+	"beamloom/internal/files"
 	"beamloom/internal/formats/insite"
 	"beamloom/internal/formats/mitsuba"
 	"beamloom/internal/formats/osm"
@@ -60,7 +63,7 @@ func decode(from *source.Import, path string, data []byte) (*schema.Scene, error
 }
 
 func decodeXML(from *source.Import, path string, data []byte) (*schema.Scene, error) {
-	root, err := xmltree.FirstElement(xmltree.NewDecoder(data))
+	root, err := xmltree.FirstElement(xmltree.NewDecoder(bytes.NewReader(data)))
 	switch {
 	case err != nil:
 		return nil, err
@@ -77,26 +80,15 @@ func decodeXML(from *source.Import, path string, data []byte) (*schema.Scene, er
 // Save writes the scene into dir as scene.xml and meshes/, and returns the XML's path. It fails rather than replace
 // a file. Use mitsuba.Encode to publish the files another way.
 func Save(scene *schema.Scene, frequencyHz float64, dir string) (string, error) {
-	files, err := mitsuba.Encode(scene, frequencyHz)
+	encoded, err := mitsuba.Encode(scene, frequencyHz)
 	if err != nil {
 		return "", err
 	}
-	for _, file := range files {
-		if err := create(filepath.Join(dir, filepath.FromSlash(file.Name)), file.Data); err != nil {
+	for _, file := range encoded {
+		path := filepath.Join(dir, filepath.FromSlash(file.Name))
+		if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o777), files.WriteNew(path, file.Data)); err != nil {
 			return "", err
 		}
 	}
 	return filepath.Join(dir, mitsuba.SceneName), nil
-}
-
-func create(path string, data []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(data)
-	return errors.Join(err, file.Close())
 }

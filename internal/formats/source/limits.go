@@ -13,6 +13,7 @@ const (
 	MaxTriangles   = 20_000_000
 	MaxVertices    = 3 * MaxTriangles // in one mesh
 	MaxNesting     = 64
+	MaxLanes       = 12 // in one direction
 	MaxCoordinateM = 1e8
 )
 

@@ -131,6 +131,12 @@ func (i *Import) Finish(path string, scene *schema.Scene) error {
 				mesh.Name, mesh.VerticesM[at], MaxCoordinateM)
 		}
 	}
+	for _, s := range scene.Streets {
+		if s.ForwardLanes < 1 || s.BackwardLanes < 0 || max(s.ForwardLanes, s.BackwardLanes) > MaxLanes ||
+			!(s.LaneWidthM > 0) || slices.ContainsFunc(s.LineM, func(v schema.Vec3) bool { return !InRange(v) }) {
+			i.Problem("a street needs 1 to %d lanes of some width, and coordinates within ±%g m", MaxLanes, MaxCoordinateM)
+		}
+	}
 	for _, material := range scene.Materials {
 		i.checkMaterial(material)
 	}

@@ -12,10 +12,7 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/net/html/charset"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"beamloom/internal/formats/xmltree"
 	"beamloom/schema"
 )
 
@@ -48,14 +45,7 @@ func openDocument(path, root string) (*document, error) {
 		}
 	}
 	d := &document{name: path, file: file}
-	d.budget.R = transform.NewReader(content, unicode.BOMOverride(transform.Nop))
-	d.decoder = xml.NewDecoder(&d.budget)
-	d.decoder.CharsetReader = func(label string, input io.Reader) (io.Reader, error) {
-		if strings.HasPrefix(strings.ToLower(label), "utf-16") {
-			return input, nil // decoded already, by its byte-order mark
-		}
-		return charset.NewReaderLabel(label, input)
-	}
+	d.budget.R, d.decoder = content, xmltree.NewDecoder(&d.budget)
 	name, err := d.next()
 	if err == nil && (name == root || root == "") {
 		return d, nil

@@ -30,8 +30,8 @@ type Element struct {
 }
 
 // NewDecoder returns a decoder that honours a byte order mark or a declared encoding.
-func NewDecoder(data []byte) *xml.Decoder {
-	decoder := xml.NewDecoder(transform.NewReader(bytes.NewReader(data), unicode.BOMOverride(transform.Nop)))
+func NewDecoder(content io.Reader) *xml.Decoder {
+	decoder := xml.NewDecoder(transform.NewReader(content, unicode.BOMOverride(transform.Nop)))
 	decoder.CharsetReader = func(label string, input io.Reader) (io.Reader, error) {
 		if strings.HasPrefix(strings.ToLower(label), "utf-16") { // its byte order mark has decoded it
 			return input, nil
@@ -49,7 +49,7 @@ func Stream(data []byte, visit func(*Element)) (*Element, error) {
 	if bytes.Count(data, []byte("<"))-bytes.Count(data, []byte("</")) > MaxElements {
 		return nil, fmt.Errorf("the file has more than the limit of %d XML elements", MaxElements)
 	}
-	decoder := NewDecoder(data)
+	decoder := NewDecoder(bytes.NewReader(data))
 	open := []*Element{{}}
 	for {
 		token, err := decoder.RawToken() // neither format has namespaces

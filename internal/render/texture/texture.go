@@ -5,9 +5,10 @@
 package texture
 
 import (
-	"encoding/binary"
 	"math/bits"
 	"sync"
+
+	"beamloom/internal/formats/numpy"
 )
 
 // Axis is one direction of a texture, which repeats along it.
@@ -54,27 +55,28 @@ func Plain(colour Colour) *Texture {
 }
 
 func (c *canvas) ripmap() []byte {
-	pitch := c.u.AtlasTexels()
-	atlas := make([]Colour, pitch*c.v.AtlasTexels())
+	rows := c.v.AtlasTexels()
+	atlas := make([]uint32, c.u.AtlasTexels()*rows)
+	line := make([]uint32, c.u.AtlasTexels())
 	for row := range c.v.Texels {
-		copy(atlas[row*pitch:], c.texels[row*c.u.Texels:][:c.u.Texels])
-		halveRepeatedly(atlas[row*pitch:], c.u, 1, 1)
-	}
-	halveRepeatedly(atlas, c.v, pitch, pitch)
-	bytes := make([]byte, 0, 4*len(atlas))
-	for level := range c.u.LastLevel() + 1 {
-		for row := range c.v.AtlasTexels() {
-			for _, colour := range atlas[row*pitch+c.u.LevelStart(level):][:c.u.Texels>>level+1] {
-				bytes = binary.BigEndian.AppendUint32(bytes, uint32(colour)<<8)
-			}
+		for i, colour := range c.texels[row*c.u.Texels:][:c.u.Texels] {
+			line[i] = bits.ReverseBytes32(uint32(colour) << 8) // red first in memory
+		}
+		halveRepeatedly(line, c.u, 1)
+		for level := range c.u.LastLevel() + 1 {
+			start, pitch := c.u.LevelStart(level), c.u.Texels>>level+1
+			copy(atlas[start*rows+row*pitch:], line[start:][:pitch])
 		}
 	}
-	return bytes
+	for level := range c.u.LastLevel() + 1 {
+		halveRepeatedly(atlas[c.u.LevelStart(level)*rows:], c.v, c.u.Texels>>level+1)
+	}
+	return numpy.Bytes(atlas...)
 }
 
-// halveRepeatedly fills in the levels along one axis, whose texels are stride apart, for count adjacent lines.
-func halveRepeatedly(atlas []Colour, axis Axis, stride, count int) {
-	line := func(level, texel int) []Colour { return atlas[(axis.LevelStart(level)+texel)*stride:][:count] }
+// halveRepeatedly fills in the levels along one axis, each of whose texels is a line of count.
+func halveRepeatedly(atlas []uint32, axis Axis, count int) {
+	line := func(level, texel int) []uint32 { return atlas[(axis.LevelStart(level)+texel)*count:][:count] }
 	for level := range axis.LastLevel() + 1 {
 		for texel := 0; level > 0 && texel < axis.Texels>>level; texel++ {
 			half, first, second := line(level, texel), line(level-1, 2*texel), line(level-1, 2*texel+1)

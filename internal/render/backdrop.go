@@ -1,0 +1,55 @@
+package render
+
+import (
+	"slices"
+
+	"beamloom/schema"
+)
+
+// backdrop is what a camera that never moves sees without vehicles. A picture that starts from it is the same, bit for
+// bit, as one drawn anew.
+type backdrop struct {
+	optics schema.Camera
+	pose   schema.Pose
+	// The buffers once the scenery is drawn.
+	nearness []float32
+	labels   []uint32
+	patches  []patch
+	// The labels with the scenery's own shadows, and the colours that those give.
+	shadowed, colours []uint32
+}
+
+// backdropOf returns nil unless the placement is that of a station's sensor.
+func (r *Renderer) backdropOf(optics schema.Camera, placement schema.Placement) *backdrop {
+	if placement.Carrier != "" || placement.Sensor == "" {
+		return nil
+	}
+	b := r.backdrops[placement.Sensor]
+	if b == nil || b.optics != optics || b.pose != placement.Pose {
+		var c camera // of its own, since the patches' outlines stay in its buffer
+		c.begin(r.stage.local(placement.Pose), optics)
+		c.drawScenery(r.stage.scenery())
+		b = &backdrop{optics: optics, pose: placement.Pose, labels: slices.Clone(c.labels), patches: slices.Clone(c.patches)}
+		c.drawShadows(r.stage, &fleet{}, "")
+		c.shade(nil)
+		b.nearness, b.shadowed, b.colours = c.nearness, c.labels, c.colours
+		r.backdrops[placement.Sensor] = b
+	}
+	return b
+}
+
+// restore takes the place of drawScenery.
+func (b *backdrop) restore(c *camera) {
+	copy(c.nearness, b.nearness)
+	copy(c.labels, b.labels)
+	c.patches = append(c.patches[:0], b.patches...)
+}
+
+// copyColours fills a run of pixels with this label, from the first on, if the backdrop has just those.
+func (b *backdrop) copyColours(run []uint32, first int, label uint32) bool {
+	same := b != nil && b.shadowed[first] == label && kernels.runLength(b.shadowed[first:][:len(run)]) == len(run)
+	if same {
+		copy(run, b.colours[first:])
+	}
+	return same
+}
