@@ -121,6 +121,23 @@ func (r *resolver) resolveSection(key string, section reflect.Value) map[string]
 	return entries
 }
 
+// Keys lists the dotted keys that have a value in a resolved scenario.
+func Keys(resolved json.RawMessage) []string {
+	tree, _ := decodeJSON(resolved) // what is not JSON has none
+	return appendKeys(nil, "", tree)
+}
+
+func appendKeys(keys []string, key string, value any) []string {
+	entries, isMap := value.(map[string]any)
+	if !isMap && key != "" {
+		return append(keys, key)
+	}
+	for _, name := range slices.Sorted(maps.Keys(entries)) {
+		keys = appendKeys(keys, joinKeys(key, name), entries[name])
+	}
+	return keys
+}
+
 // Difference is a dotted key on which two scenarios disagree. The values are JSON, and "null" where the key is absent.
 type Difference struct{ Key, Before, After string }
 

@@ -23,16 +23,24 @@ type Finding struct {
 	probe func(context.Context, any) adapters.Health
 }
 
-// Examine probes the engines of these names with their default options, or all engines if none is named.
-func (r *Registry) Examine(ctx context.Context, names []string) ([]Finding, error) {
-	findings := slices.Concat(r.Worlds.unexamined("world"), r.Traffic.unexamined("traffic"),
-		r.Sensors.unexamined("sensors"), r.Radio.unexamined("radio"))
-	var known []string
-	for _, f := range findings {
-		if !slices.Contains(known, f.Engine) {
-			known = append(known, f.Engine)
+// Names lists the engines of all roles, each once.
+func (r *Registry) Names() (names []string) {
+	for _, f := range r.unexamined() {
+		if !slices.Contains(names, f.Engine) {
+			names = append(names, f.Engine)
 		}
 	}
+	return names
+}
+
+func (r *Registry) unexamined() []Finding {
+	return slices.Concat(r.Worlds.unexamined("world"), r.Traffic.unexamined("traffic"),
+		r.Sensors.unexamined("sensors"), r.Radio.unexamined("radio"))
+}
+
+// Examine probes the engines of these names with their default options, or all engines if none is named.
+func (r *Registry) Examine(ctx context.Context, names []string) ([]Finding, error) {
+	findings, known := r.unexamined(), r.Names()
 	for _, name := range names {
 		if !slices.Contains(known, name) {
 			return nil, schema.BadInput("there is no engine %q; %s", name, scenarios.Choices(name, known))

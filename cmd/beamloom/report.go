@@ -15,9 +15,10 @@ func init() { register(newReportCommand) }
 
 func newReportCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "report DIR",
-		Short: "Write DIR/report.html, with its figures as SVG and its tables as CSV and LaTeX in DIR/report",
-		Args:  cobra.ExactArgs(1),
+		Use:     "report DIR",
+		Short:   "Write DIR/report.html, with its figures as SVG and its tables as CSV and LaTeX in DIR/report",
+		Example: "  beamloom report data",
+		Args:    cobra.ExactArgs(1),
 	}
 	labels, asJSON := addLabelsFlag(command), addJSONFlag(command)
 	command.RunE = func(command *cobra.Command, args []string) error {

@@ -41,8 +41,9 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		},
 	}
 	for _, command := range commands {
-		root.AddCommand(command())
+		root.AddCommand(withCompletion(command()))
 	}
+	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
@@ -60,7 +61,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		fmt.Fprintf(stderr, "Usage: %s\nSee '%s --help'.\n", command.UseLine(), command.CommandPath())
 		return exitBadInput
 	}
-	if _, isInput := errors.AsType[*schema.InputError](err); isInput {
+	if schema.IsBadInput(err) {
 		return exitBadInput
 	}
 	return exitFailed

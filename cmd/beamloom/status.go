@@ -28,7 +28,8 @@ func newStatusCommand() *cobra.Command {
 		Short: "Show how far a run has come",
 		Long: "Show the episodes that are done, running, failed and waiting, and the time left. It reads only the\n" +
 			"dataset's folder, so it works for any scheduler and from any machine. Checksums are left to verify.",
-		Args: cobra.ExactArgs(1),
+		Example: "  beamloom status data",
+		Args:    cobra.ExactArgs(1),
 	}
 	asJSON := addJSONFlag(command)
 	command.RunE = func(command *cobra.Command, args []string) error {

@@ -17,7 +17,8 @@ func newVerifyCommand() *cobra.Command {
 		Short: "Check a dataset's checksums, completeness and pairing",
 		Long: `Check that every shard is there and passes its checksum, that each row's antennas, paths and boxes agree with
 its vehicles, and that the labels belong to the samples. Nothing is changed. The exit status is 1 if there is a fault.`,
-		Args: cobra.ExactArgs(1),
+		Example: "  beamloom verify data",
+		Args:    cobra.ExactArgs(1),
 	}
 	asJSON := addJSONFlag(command)
 	command.RunE = func(command *cobra.Command, args []string) error {

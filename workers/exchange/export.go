@@ -65,6 +65,11 @@ var (
 // ExportFormats lists what Export writes.
 func ExportFormats() []string { return slices.Sorted(maps.Keys(exportFormats)) }
 
+// ExportParts lists the parts that a format can add, and those that it can leave out.
+func ExportParts(format string) (with, without []string) {
+	return exportFormats[format].with, exportFormats[format].without
+}
+
 func (f exportFormat) check(o ExportOptions) error {
 	for _, list := range []struct {
 		flag         string
