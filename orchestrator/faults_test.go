@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"beamloom/adapters"
+	"beamloom/internal/must"
 	"beamloom/internal/testfiles"
 	"beamloom/schema"
 )
@@ -76,7 +77,7 @@ func faultyAt(times int64, fault func(frames) frames) tamperedRadio {
 func inspect(t *testing.T, dir string) *Status {
 	t.Helper()
 	status, err := Inspect(dir)
-	must(t, err)
+	must.Do(err)
 	return status
 }
 

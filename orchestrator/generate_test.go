@@ -13,6 +13,7 @@ import (
 	"beamloom/adapters"
 	"beamloom/adapters/builtin"
 	"beamloom/adapters/registry"
+	"beamloom/internal/must"
 	"beamloom/internal/testfiles"
 	"beamloom/scenarios"
 	"beamloom/schema"
@@ -59,13 +60,6 @@ func cleanRun(t *testing.T) string {
 	dir := t.TempDir()
 	mustSimulate(t, 7, Options{Dir: dir, Workers: 1})
 	return dir
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 func wantError(t *testing.T, err error, badInput bool, text string) {
@@ -162,7 +156,7 @@ func TestEveryRouteGivesTheSameBytes(t *testing.T) {
 		"moved half way": func(t *testing.T, dir string) {
 			elsewhere := filepath.Join(t.TempDir(), "first")
 			mustSimulate(t, 3, Options{Dir: elsewhere, Part: &Part{0, 3}})
-			must(t, os.Rename(elsewhere, dir))
+			must.Do(os.Rename(elsewhere, dir))
 			mustSimulate(t, 4, Options{Dir: dir})
 		},
 	} {
@@ -180,15 +174,15 @@ func TestOnlyADamagedShardIsMadeAgain(t *testing.T) {
 	for folder, episodes := range map[string]int{"samples": 3, "labels/default": 0} {
 		path := filepath.Join(dir, folder, name)
 		whole, err := os.ReadFile(path)
-		must(t, err)
+		must.Do(err)
 		other, err := os.ReadFile(filepath.Join(dir, folder, dataset.Shard{First: 0, Last: 2}.Name()))
-		must(t, err)
+		must.Do(err)
 		flipped := []byte(string(whole))
 		flipped[len(flipped)/3] ^= 4
 		for _, content := range [][]byte{nil, {}, whole[:len(whole)/2], flipped, other} {
-			must(t, os.Remove(path))
+			must.Do(os.Remove(path))
 			if content != nil {
-				must(t, os.WriteFile(path, content, 0o666))
+				must.Do(os.WriteFile(path, content, 0o666))
 			}
 			mustSimulate(t, episodes, Options{Dir: dir})
 			testfiles.SameTree(t, dir, clean)
@@ -223,7 +217,7 @@ func TestFilesCountByContent(t *testing.T) {
 		folder := t.TempDir()
 		scenario := "extends: tiny\nsensors: null\nscene: ground.obj\ntraffic: {engine: replay, file: " + posesName + "}"
 		for name, text := range map[string]string{"s.yaml": scenario, posesName: poses, "ground.obj": ground} {
-			must(t, os.WriteFile(filepath.Join(folder, name), []byte(text), 0o666))
+			must.Do(os.WriteFile(filepath.Join(folder, name), []byte(text), 0o666))
 		}
 		return generateFrom(t.Context(), t, filepath.Join(folder, "s.yaml"), Options{Dir: dir}, sets...)
 	}
@@ -242,7 +236,7 @@ func TestFilesCountByContent(t *testing.T) {
 
 func TestOtherPeoplesFilesAreLeftAlone(t *testing.T) {
 	foreign := t.TempDir()
-	must(t, os.WriteFile(filepath.Join(foreign, "README.md"), []byte("mine"), 0o666))
+	must.Do(os.WriteFile(filepath.Join(foreign, "README.md"), []byte("mine"), 0o666))
 	_, err := generate(t, Options{Dir: foreign})
 	wantError(t, err, true, "not a dataset")
 	if tree := testfiles.Tree(t, foreign); len(tree) != 2 {
@@ -252,9 +246,9 @@ func TestOtherPeoplesFilesAreLeftAlone(t *testing.T) {
 	dir := t.TempDir()
 	mustSimulate(t, 2, Options{Dir: dir}, "episodes=2")
 	names := []string{"notes.txt", "samples/_notes", "scene/mine.ply", journalName + "/notes.txt"}
-	must(t, os.MkdirAll(filepath.Join(dir, journalName), 0o777))
+	must.Do(os.MkdirAll(filepath.Join(dir, journalName), 0o777))
 	for _, name := range names {
-		must(t, os.WriteFile(filepath.Join(dir, name), nil, 0o666))
+		must.Do(os.WriteFile(filepath.Join(dir, name), nil, 0o666))
 	}
 	mustSimulate(t, 5, Options{Dir: dir})
 	for _, name := range names {

@@ -15,7 +15,7 @@ import (
 func WriteNew(path string, data []byte) error {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
-		return schema.BadInput("the file must be new, in a folder that exists: %w", err)
+		return schema.BadInput("cannot make a new file: %w", err)
 	}
 	_, err = file.Write(data)
 	if err = errors.Join(err, file.Close()); err != nil {

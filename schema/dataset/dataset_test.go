@@ -12,16 +12,10 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"beamloom/internal/must"
 	"beamloom/internal/testfiles"
 	"beamloom/schema"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 func check(t testing.TB, err error) {
 	t.Helper()
@@ -72,7 +66,7 @@ func exampleSample(episode, snapshot, blobBytes int) Sample {
 }
 
 func writeShard(d *Dataset, shard Shard, snapshots, blobBytes int) (rows []Sample, err error) {
-	w := must(d.WriteSamples(shard))
+	w := must.Get(d.WriteSamples(shard))
 	for episode := shard.First; episode <= shard.Last; episode++ {
 		for snapshot := range snapshots {
 			rows = append(rows, exampleSample(episode, snapshot, blobBytes))
@@ -83,25 +77,25 @@ func writeShard(d *Dataset, shard Shard, snapshots, blobBytes int) (rows []Sampl
 }
 
 func TestSamplesComeBackAsWritten(t *testing.T) {
-	d := must(Create(t.TempDir(), exampleManifest(2)))
+	d := must.Get(Create(t.TempDir(), exampleManifest(2)))
 	same(t, exampleManifest(2).Sensors, d.Sensors)
-	want := must(writeShard(d, Shard{0, 1}, 20, 100_000))
+	want := must.Get(writeShard(d, Shard{0, 1}, 20, 100_000))
 	check(t, d.Check(Shard{0, 1}))
-	same(t, want, must(d.ReadSamples(Shard{0, 1})))
+	same(t, want, must.Get(d.ReadSamples(Shard{0, 1})))
 
-	reader := must(d.OpenSamples(Shard{0, 1}))
+	reader := must.Get(d.OpenSamples(Shard{0, 1}))
 	defer reader.Close()
 	if len(reader.ends) < 3 {
 		t.Fatalf("12 MB went into %d row groups", len(reader.ends))
 	}
 	for _, i := range []int{0, 3, reader.ends[0] - 1, reader.ends[0], 39} {
-		same(t, want[i], must(reader.Row(i)))
+		same(t, want[i], must.Get(reader.Row(i)))
 	}
 }
 
 func TestOnlyChosenColumnsAreRead(t *testing.T) {
-	d := must(Create(t.TempDir(), exampleManifest(2)))
-	written := must(writeShard(d, Shard{0, 1}, 1500, 10))
+	d := must.Get(Create(t.TempDir(), exampleManifest(2)))
+	written := must.Get(writeShard(d, Shard{0, 1}, 1500, 10))
 	i := 0
 	for got, err := range d.Samples("los", "paths.delay_s", "lidar_roof") {
 		check(t, err)
@@ -120,19 +114,19 @@ func TestOnlyChosenColumnsAreRead(t *testing.T) {
 }
 
 func TestImportWithAbsentColumnsAndArrays(t *testing.T) {
-	d := must(Create(t.TempDir(), Manifest{Episodes: 1, ShardEpisodes: 1, Absent: []string{"paths", "los"},
+	d := must.Get(Create(t.TempDir(), Manifest{Episodes: 1, ShardEpisodes: 1, Absent: []string{"paths", "los"},
 		Arrays: []Array{{"pair_gains", "<f4", []int{1}}}, SourceSplits: true}))
 	want := Sample{Arrays: map[string][]byte{"pair_gains": {0, 0, 128, 63}}, SourceSplit: Test}
-	w := must(d.WriteSamples(Shard{}))
+	w := must.Get(d.WriteSamples(Shard{}))
 	check(t, errors.Join(w.Write(&want), w.Commit()))
-	same(t, []Sample{want}, must(d.ReadSamples(Shard{})))
+	same(t, []Sample{want}, must.Get(d.ReadSamples(Shard{})))
 	same(t, []bool{false, true}, []bool{d.Has("paths"), d.Has("pair_gains")})
 }
 
 func TestEveryChangedByteAndEveryCutIsNoticed(t *testing.T) {
-	d := must(Create(t.TempDir(), Manifest{Episodes: 1, ShardEpisodes: 1}))
-	must(writeShard(d, Shard{}, 4, 10))
-	good := must(os.ReadFile(d.SamplesPath(Shard{})))
+	d := must.Get(Create(t.TempDir(), Manifest{Episodes: 1, ShardEpisodes: 1}))
+	must.Get(writeShard(d, Shard{}, 4, 10))
+	good := must.Get(os.ReadFile(d.SamplesPath(Shard{})))
 	for i := len(good) - 1; i >= 0; i -= 1 + (len(good)-i)/100 {
 		flipped := append([]byte(nil), good...)
 		flipped[i] ^= 4
@@ -147,24 +141,24 @@ func TestEveryChangedByteAndEveryCutIsNoticed(t *testing.T) {
 
 // Reading a few columns skips the shard's checksum, so it must rely on those of the pages and the footer.
 func TestReadingADamagedShardNeverGivesOtherRows(t *testing.T) {
-	d := must(Create(t.TempDir(), Manifest{Episodes: 1, ShardEpisodes: 1}))
-	must(writeShard(d, Shard{}, 8, 10))
+	d := must.Get(Create(t.TempDir(), Manifest{Episodes: 1, ShardEpisodes: 1}))
+	must.Get(writeShard(d, Shard{}, 8, 10))
 	columns := []string{"los", "paths"}
-	want, good := must(d.ReadSamples(Shard{}, columns...)), must(os.ReadFile(d.SamplesPath(Shard{})))
-	file := must(os.OpenFile(d.SamplesPath(Shard{}), os.O_WRONLY, 0))
+	want, good := must.Get(d.ReadSamples(Shard{}, columns...)), must.Get(os.ReadFile(d.SamplesPath(Shard{})))
+	file := must.Get(os.OpenFile(d.SamplesPath(Shard{}), os.O_WRONLY, 0))
 	defer file.Close()
 	for i := 0; i < len(good); i += 3 {
-		must(file.WriteAt([]byte{good[i] ^ 1<<(i%8)}, int64(i)))
+		must.Get(file.WriteAt([]byte{good[i] ^ 1<<(i%8)}, int64(i)))
 		if got, err := d.ReadSamples(Shard{}, columns...); err == nil && !reflect.DeepEqual(want, got) {
 			t.Errorf("a flip in byte %d of %d changed the rows", i, len(good))
 		}
-		must(file.WriteAt(good[i:i+1], int64(i)))
+		must.Get(file.WriteAt(good[i:i+1], int64(i)))
 	}
 }
 
 func TestRenamedShardIsRefused(t *testing.T) {
-	d := must(Create(t.TempDir(), exampleManifest(4)))
-	must(writeShard(d, Shard{0, 1}, 2, 10))
+	d := must.Get(Create(t.TempDir(), exampleManifest(4)))
+	must.Get(writeShard(d, Shard{0, 1}, 2, 10))
 	check(t, os.Rename(d.SamplesPath(Shard{0, 1}), d.SamplesPath(Shard{2, 3})))
 	if err := d.Check(Shard{2, 3}); !errors.Is(err, ErrDamaged) {
 		t.Fatal(err)
@@ -172,7 +166,7 @@ func TestRenamedShardIsRefused(t *testing.T) {
 }
 
 func TestRowsOutOfOrderAreRefused(t *testing.T) {
-	w := must(must(Create(t.TempDir(), exampleManifest(4))).WriteSamples(Shard{2, 3}))
+	w := must.Get(must.Get(Create(t.TempDir(), exampleManifest(4))).WriteSamples(Shard{2, 3}))
 	defer w.Abort()
 	check(t, w.Write(&Sample{Key: Key{Episode: 2, Snapshot: 1}}))
 	for _, key := range []Key{{Episode: 2}, {Episode: 1, Snapshot: 5}, {Episode: 4}} {
@@ -184,10 +178,10 @@ func TestRowsOutOfOrderAreRefused(t *testing.T) {
 
 func TestRacingGrownAndInterruptedRunsGiveTheSameBytes(t *testing.T) {
 	fill := func(dir string, episodes int) {
-		d := must(Create(dir, exampleManifest(episodes)))
+		d := must.Get(Create(dir, exampleManifest(episodes)))
 		err := d.Update(func(m *Manifest) { m.Episodes = episodes })
-		for _, shard := range must(d.Missing()) {
-			must(writeShard(d, shard, 3, 10))
+		for _, shard := range must.Get(d.Missing()) {
+			must.Get(writeShard(d, shard, 3, 10))
 		}
 		if err := errors.Join(err, d.Finish()); err != nil {
 			t.Error(err)
@@ -200,7 +194,7 @@ func TestRacingGrownAndInterruptedRunsGiveTheSameBytes(t *testing.T) {
 		racers.Go(func() { fill(messy, 3) })
 	}
 	racers.Wait()
-	killed := must(must(Open(messy)).WriteSamples(Shard{4, 5}))
+	killed := must.Get(must.Get(Open(messy)).WriteSamples(Shard{4, 5}))
 	killed.file.Close()
 	fill(messy, 6)
 	fill(messy, 2)
@@ -230,25 +224,25 @@ func TestFoldersThatAreNotOursAreRefused(t *testing.T) {
 }
 
 func TestLabelSetsKeepZerosAndSwapWhole(t *testing.T) {
-	d := must(Create(t.TempDir(), exampleManifest(2)))
-	must(writeShard(d, Shard{0, 1}, 1, 10))
+	d := must.Get(Create(t.TempDir(), exampleManifest(2)))
+	must.Get(writeShard(d, Shard{0, 1}, 1, 10))
 	want := []Label{
 		{Split: Train, Best: &Beams{TopPairs: []int{0, 1}, TopRates: []float64{0, 0}, BCT: 1}, SNRDB: new(0.0),
 			NextBlockage: new(0), BestStation: new("rsu")},
 		{Key: Key{Episode: 1}, Split: Test},
 	}
 	for _, subcarriers := range []int{1, 2} {
-		draft := must(d.DraftLabels("wide", Recipe{Samples: must(d.SamplesDigest()), Subcarriers: subcarriers}))
+		draft := must.Get(d.DraftLabels("wide", Recipe{Samples: must.Get(d.SamplesDigest()), Subcarriers: subcarriers}))
 		check(t, draft.Write(Shard{0, 1}, want))
-		must(draft.Commit(nil))
-		set := must(d.Labels("wide"))
+		must.Get(draft.Commit(nil))
+		set := must.Get(d.Labels("wide"))
 		same(t, subcarriers, set.Subcarriers)
-		same(t, want, must(set.Read(Shard{0, 1})))
+		same(t, want, must.Get(set.Read(Shard{0, 1})))
 		check(t, set.Check(Shard{0, 1}))
 	}
-	same(t, 1, len(must(os.ReadDir(d.Dir+"/labels"))))
+	same(t, 1, len(must.Get(os.ReadDir(d.Dir+"/labels"))))
 
-	must(writeShard(d, Shard{2, 3}, 1, 10))
+	must.Get(writeShard(d, Shard{2, 3}, 1, 10))
 	if _, err := d.Labels("wide"); err == nil {
 		t.Error("labels of fewer samples were accepted")
 	}
@@ -258,16 +252,16 @@ func TestLabelSetsKeepZerosAndSwapWhole(t *testing.T) {
 }
 
 func TestLabelSetSurvivesAKillInItsSwap(t *testing.T) {
-	d := must(Create(t.TempDir(), exampleManifest(2)))
-	must(writeShard(d, Shard{0, 1}, 1, 10))
-	recipe := Recipe{Samples: must(d.SamplesDigest())}
-	draft := must(d.DraftLabels("wide", recipe))
+	d := must.Get(Create(t.TempDir(), exampleManifest(2)))
+	must.Get(writeShard(d, Shard{0, 1}, 1, 10))
+	recipe := Recipe{Samples: must.Get(d.SamplesDigest())}
+	draft := must.Get(d.DraftLabels("wide", recipe))
 	check(t, draft.Write(Shard{0, 1}, nil))
-	set := must(draft.Commit([]byte("{}")))
+	set := must.Get(draft.Commit([]byte("{}")))
 	check(t, d.Finish())
 	want := testfiles.Tree(t, d.Dir)
 
-	unfinished := must(d.DraftLabels("wide", recipe))
+	unfinished := must.Get(d.DraftLabels("wide", recipe))
 	check(t, unfinished.Write(Shard{0, 1}, nil))
 	check(t, os.Rename(set.dir, temporaryPath(set.dir)))
 	check(t, errors.Join(d.RecoverLabelSets(), d.Finish()))

@@ -15,22 +15,22 @@ import (
 	"beamloom/internal/formats/insite"
 	"beamloom/internal/formats/numpy"
 	"beamloom/internal/formats/scenefile"
+	"beamloom/internal/must"
 	"beamloom/internal/propagation"
 	"beamloom/internal/scene"
 	"beamloom/internal/testfiles"
 	"beamloom/schema"
 	"beamloom/workers/train"
-	. "beamloom/workers/train/traintest" //nolint:staticcheck // Must reads best unqualified
 )
 
 func TestASnapshotTracesToItsOwnPaths(t *testing.T) {
-	c := Must(train.Open(tiny(t), ""))(t)
+	c := must.Get(train.Open(tiny(t), ""))
 	links := allLinks(t, c)
 	want := links[slices.IndexFunc(links, func(l train.Link) bool { return !l.LOS && l.Snapshot > 0 && len(l.Paths) > 0 })]
 	options := ExportOptions{Episode: &want.Episode, Snapshot: &want.Snapshot}
 	check := func(place *schema.Scene, link schema.Link) {
-		tracer := Must(propagation.New(scene.New(place), c.Scenario.Radio.Settings()))(t)
-		got := Must(tracer.Trace(t.Context(), nil, []schema.Link{link}, 1))(t)[0][0]
+		tracer := must.Get(propagation.New(scene.New(place), c.Scenario.Radio.Settings()))
+		got := must.Get(tracer.Trace(t.Context(), nil, []schema.Link{link}, 1))[0][0]
 		if w := want.Paths[0]; got.Interactions != w.Interactions || math.Abs(got.DelayS/w.DelayS-1) > 1e-5 ||
 			math.Abs(cmplx.Abs(got.Gain/w.Gain)-1) > 0.02 {
 			t.Errorf("%s: the strongest path is %+v, want %+v", options.Format, got, w)
@@ -40,21 +40,21 @@ func TestASnapshotTracesToItsOwnPaths(t *testing.T) {
 	options.Format = "sionna"
 	dir := exported(t, tiny(t), options)
 	var antennas struct{ Transmitters, Receivers []antennaEntry }
-	Must(0, json.Unmarshal(Must(os.ReadFile(filepath.Join(dir, "antennas.json")))(t), &antennas))(t)
+	must.Do(json.Unmarshal(must.Get(os.ReadFile(filepath.Join(dir, "antennas.json"))), &antennas))
 	at := func(entry antennaEntry) schema.Antenna {
 		return schema.Antenna{Name: entry.Name, Pose: schema.Pose{PositionM: schema.FromArray(entry.PositionM)}}
 	}
-	check(Must(scenefile.Load(filepath.Join(dir, "scene.xml"), nil))(t),
+	check(must.Get(scenefile.Load(filepath.Join(dir, "scene.xml"), nil)),
 		schema.Link{Tx: at(antennas.Transmitters[0]), Rx: at(antennas.Receivers[0])})
 
 	options.Format = "insite"
-	project := Must(insite.Load(filepath.Join(exported(t, tiny(t), options), insite.StudyFile), nil))(t)
+	project := must.Get(insite.Load(filepath.Join(exported(t, tiny(t), options), insite.StudyFile), nil))
 	check(project.Scene, schema.Link{Tx: project.Study.Transmitters[0].Antennas[0], Rx: project.Study.Receivers[0].Antennas[0]})
 }
 
 func TestACloudLiesOnTheWorld(t *testing.T) {
 	groundShare := func(noise string) float64 {
-		content := Must(os.ReadFile(exported(t, tiny(t), ExportOptions{Format: "pcd", Episode: new(2), LidarNoise: noise})))(t)
+		content := must.Get(os.ReadFile(exported(t, tiny(t), ExportOptions{Format: "pcd", Episode: new(2), LidarNoise: noise})))
 		_, body, _ := bytes.Cut(content, []byte("DATA binary\n"))
 		onGround := 0
 		for point := range slices.Chunk(numpy.View[float32](bytes.Clone(body)), 3) {
@@ -78,7 +78,7 @@ func TestExportsAreRepeatableAndOverwriteNothing(t *testing.T) {
 	}
 	mine := put(t, t.TempDir(), "mine.pcd", []byte("mine"))
 	_, err := Export(t.Context(), tiny(t), ExportOptions{Format: "pcd", Out: mine})
-	if refused(t, err, "new file"); string(Must(os.ReadFile(mine))(t)) != "mine" {
+	if refused(t, err, "new file"); string(must.Get(os.ReadFile(mine))) != "mine" {
 		t.Error("a file was overwritten")
 	}
 }
@@ -87,7 +87,7 @@ func TestAnInterruptedExportLeavesNothing(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	dir := t.TempDir()
 	_, err := Export(ctx, tiny(t), ExportOptions{Format: "npz", Out: dir, Progress: func(int, int) { cancel() }})
-	if left := Must(os.ReadDir(dir))(t); !errors.Is(err, context.Canceled) || len(left) > 0 {
+	if left := must.Get(os.ReadDir(dir)); !errors.Is(err, context.Canceled) || len(left) > 0 {
 		t.Errorf("%v, and %v is left", err, left)
 	}
 }

@@ -13,13 +13,13 @@ import (
 
 	"beamloom/adapters/registry"
 	"beamloom/internal/formats/numpy"
+	"beamloom/internal/must"
 	"beamloom/internal/testfiles"
 	"beamloom/orchestrator"
 	"beamloom/scenarios"
 	"beamloom/schema"
 	"beamloom/schema/dataset"
 	"beamloom/workers/train"
-	. "beamloom/workers/train/traintest" //nolint:staticcheck // Must reads best unqualified
 )
 
 var scratch string
@@ -33,8 +33,8 @@ func TestMain(m *testing.M) {
 
 func generate(t testing.TB, dir string, sets ...string) string {
 	engines := registry.Default()
-	s := Must(scenarios.Load("tiny", sets, engines.Catalog()))(t)
-	Must(orchestrator.Generate(t.Context(), s, orchestrator.Options{Dir: dir, Engines: engines}))(t)
+	s := must.Get(scenarios.Load("tiny", sets, engines.Catalog()))
+	must.Get(orchestrator.Generate(t.Context(), s, orchestrator.Options{Dir: dir, Engines: engines}))
 	return dir
 }
 
@@ -54,15 +54,15 @@ func exported(t testing.TB, dir string, options ExportOptions) string {
 	if options.Out == "" {
 		options.Out = fresh(t)
 	}
-	Must(Export(t.Context(), dir, options))(t)
+	must.Get(Export(t.Context(), dir, options))
 	return options.Out
 }
 
 func imported(t testing.TB, options ImportOptions) *train.Corpus {
 	t.Helper()
 	options.Out = fresh(t)
-	Must(Import(t.Context(), options))(t)
-	return Must(train.Open(options.Out, ""))(t)
+	must.Get(Import(t.Context(), options))
+	return must.Get(train.Open(options.Out, ""))
 }
 
 func raymobtimeFrom(sources ...string) ImportOptions {
@@ -75,7 +75,7 @@ func visionFrom(sources ...string) ImportOptions {
 
 func allLinks(t testing.TB, c *train.Corpus) (links []train.Link) {
 	for link, err := range c.Links(t.Context(), train.AllSplits, c.Dataset.Columns()...) {
-		links = append(links, Must(link, err)(t))
+		links = append(links, must.Get(link, err))
 	}
 	return links
 }
@@ -99,13 +99,13 @@ func importFails(t *testing.T, options ImportOptions, words ...string) {
 	options.Out = fresh(t)
 	_, err := Import(t.Context(), options)
 	refused(t, err, words...)
-	if left := Must(os.ReadDir(filepath.Dir(options.Out)))(t); len(left) > 0 {
+	if left := must.Get(os.ReadDir(filepath.Dir(options.Out))); len(left) > 0 {
 		t.Errorf("%v is left behind", left)
 	}
 }
 
 func put(t testing.TB, dir, name string, content []byte) string {
-	Must(0, writeFile(dir, name, content))(t)
+	must.Do(writeFile(dir, name, content))
 	return filepath.Join(dir, name)
 }
 
@@ -118,20 +118,20 @@ func zipped(t testing.TB, entries ...string) []byte {
 	var content strings.Builder
 	archive := zip.NewWriter(&content)
 	for i := 0; i < len(entries); i += 2 {
-		Must(Must(archive.Create(entries[i]))(t).Write([]byte(entries[i+1])))(t)
+		must.Get(must.Get(archive.Create(entries[i])).Write([]byte(entries[i+1])))
 	}
-	Must(0, archive.Close())(t)
+	must.Do(archive.Close())
 	return []byte(content.String())
 }
 
 func zipFolder(t testing.TB, dir string) string {
 	var entries []string
-	Must(0, fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+	must.Do(fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
-			entries = append(entries, "download/"+name, string(Must(os.ReadFile(filepath.Join(dir, name)))(t)))
+			entries = append(entries, "download/"+name, string(must.Get(os.ReadFile(filepath.Join(dir, name)))))
 		}
 		return err
-	}))(t)
+	}))
 	return put(t, t.TempDir(), "download.zip", zipped(t, entries...))
 }
 

@@ -7,15 +7,15 @@ import (
 	"strings"
 	"testing"
 
+	"beamloom/internal/must"
 	"beamloom/internal/testfiles"
 	"beamloom/workers/label"
-	. "beamloom/workers/train/traintest" //nolint:staticcheck // Must reads best unqualified
 )
 
 var snippetUnderHeading = regexp.MustCompile("(?s)\n## ([^\n]+)\n[^#]*?(?:#[a-z][^#]*?)*```python\n(.*?)```")
 
 func snippets(t *testing.T, page string) map[string]string {
-	text := string(Must(os.ReadFile(filepath.Join(testfiles.Root(t), "docs", page)))(t))
+	text := string(must.Get(os.ReadFile(filepath.Join(testfiles.Root(t), "docs", page))))
 	found := map[string]string{}
 	for _, match := range snippetUnderHeading.FindAllStringSubmatch(text, -1) {
 		found[match[1]] = match[2]
@@ -69,8 +69,8 @@ var narrowband = []string{"labels.bandwidth=1kHz", "labels.subcarriers=1"}
 func TestTheManualsSnippets(t *testing.T) {
 	dir := t.TempDir()
 	demo := filepath.Join(dir, "demo")
-	Must(0, os.CopyFS(demo, os.DirFS(tiny(t))))(t)
-	Must(label.Run(t.Context(), demo, label.Options{Name: "narrow", Sets: narrowband}))(t)
+	must.Do(os.CopyFS(demo, os.DirFS(tiny(t))))
+	must.Get(label.Run(t.Context(), demo, label.Options{Name: "narrow", Sets: narrowband}))
 	for name, options := range map[string]ExportOptions{
 		"tables": {Format: "parquet", With: []string{"rates"}}, "arrays": {Format: "npz", With: []string{"channel"}},
 		"deepmimo_scenarios/demo": {Format: "deepmimo"}, "narrow": {Format: "npz", With: []string{"channel"}, Labels: "narrow"},

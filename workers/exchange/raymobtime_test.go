@@ -14,6 +14,7 @@ import (
 
 	"beamloom/internal/formats/numpy"
 	"beamloom/internal/formats/raymobtime"
+	"beamloom/internal/must"
 	"beamloom/internal/testfiles"
 	"beamloom/schema"
 	"beamloom/schema/dataset"
@@ -21,7 +22,6 @@ import (
 	"beamloom/workers/label"
 	"beamloom/workers/report"
 	"beamloom/workers/train"
-	. "beamloom/workers/train/traintest" //nolint:staticcheck // Must reads best unqualified
 )
 
 func released(t *testing.T, name string) string { return testfiles.Shared(t, "data/raymobtime/"+name) }
@@ -31,7 +31,7 @@ func s009(t *testing.T) ImportOptions {
 }
 
 func lines(t *testing.T, path string) []string {
-	return strings.Fields(string(Must(os.ReadFile(path))(t)))
+	return strings.Fields(string(must.Get(os.ReadFile(path))))
 }
 
 func TestS010HasTheOtherOrderAndSurvivesARoundTrip(t *testing.T) {
@@ -67,7 +67,7 @@ func TestS009ComesBackAsItWent(t *testing.T) {
 	}
 	out := exported(t, c.Dataset.Dir, ExportOptions{Format: Raymobtime})
 	parse := func(path string) []raymobtime.Receiver {
-		return Must(raymobtime.ParseReceivers(path, Must(os.ReadFile(path))(t)))(t)
+		return must.Get(raymobtime.ParseReceivers(path, must.Get(os.ReadFile(path))))
 	}
 	if got := parse(filepath.Join(out, "CoordVehiclesRxPerScene.csv")); len(got) != 20000 || !slices.Equal(got, parse(options.Sources[0])) {
 		t.Error("the receivers differ")
@@ -86,24 +86,24 @@ func TestAModelOfS009IsScoredOnS010(t *testing.T) {
 	if sizes := splitSizes(allLinks(t, c)); sizes != [3]int{6920, 738, 1980} {
 		t.Fatalf("splits of %v", sizes)
 	}
-	result := Must(evaluate.Run(t.Context(), c, evaluate.Options{On: other}))(t)
+	result := must.Get(evaluate.Run(t.Context(), c, evaluate.Options{On: other}))
 	// The most frequent pairs reach 0.145 at top-1, and a swapped order would not reach that.
 	if s, _ := result.Find("position", evaluate.All, 1, 0); s.Links != 7277 || s.Accuracy < 0.35 {
 		t.Errorf("got %+v", s)
 	}
-	text := string(Must(json.Marshal(result))(t))
+	text := string(must.Get(json.Marshal(result)))
 	if !strings.Contains(text, `"atrr":null`) || strings.Contains(text, `"atrr":0`) || !strings.Contains(text, "do not rank against") {
 		t.Errorf("labels without rates give %.600s", text)
 	}
 	if _, rows := result.ChallengeTable(); len(rows) != 7 || rows[0][0] != "position" || rows[4][2] != "59.5 / 87.0 / 92.2" {
 		t.Errorf("got %q", rows)
 	}
-	if page := Must(os.ReadFile(Must(report.Write(t.Context(), c, result))(t)))(t); bytes.Contains(page, []byte("ATRR@")) {
+	if page := must.Get(os.ReadFile(must.Get(report.Write(t.Context(), c, result)))); bytes.Contains(page, []byte("ATRR@")) {
 		t.Error("the report shows an ATRR")
 	}
 	_, err := evaluate.Run(t.Context(), c, evaluate.Options{On: c})
 	refused(t, err, "episodes that the models learnt from")
-	_, err = evaluate.Run(t.Context(), c, evaluate.Options{On: Must(train.Open(tiny(t), ""))(t)})
+	_, err = evaluate.Run(t.Context(), c, evaluate.Options{On: must.Get(train.Open(tiny(t), ""))})
 	refused(t, err, "stations")
 	_, err = c.Train(t.Context(), train.Options{Model: "lidar-compact"})
 	refused(t, err, "voxels_roof", "lidar_input")
@@ -120,7 +120,7 @@ func TestOneSplitsArraysBesideTheWholeCSV(t *testing.T) {
 	refused(t, err, "beam_output")
 	_, err = label.Run(t.Context(), c.Dataset.Dir, label.Options{})
 	refused(t, err, "beam_output")
-	Must(report.Write(t.Context(), c, nil))(t)
+	must.Get(report.Write(t.Context(), c, nil))
 }
 
 func TestInSiteRuns(t *testing.T) {
@@ -134,24 +134,24 @@ func TestInSiteRuns(t *testing.T) {
 	}
 	dir := t.TempDir()
 	for _, name := range []string{"run00000/", "run00001/"} {
-		poses := Must(os.ReadFile(filepath.Join(run, raymobtime.PosesFile)))(t)
+		poses := must.Get(os.ReadFile(filepath.Join(run, raymobtime.PosesFile)))
 		if name == "run00001/" {
 			poses = bytes.ReplaceAll(poses, []byte("\n4,1,"), []byte("\n4,2,"))
 		}
 		put(t, dir, name+raymobtime.PosesFile, poses)
-		put(t, dir, name+"study/model.paths.t001_01.r002.p2m", Must(os.ReadFile(filepath.Join(run, "model.paths.t001_01.r002.p2m")))(t))
+		put(t, dir, name+"study/model.paths.t001_01.r002.p2m", must.Get(os.ReadFile(filepath.Join(run, "model.paths.t001_01.r002.p2m"))))
 	}
 	if links := allLinks(t, imported(t, raymobtimeFrom(zipFolder(t, dir)))); len(links) != 2 || links[0].Label.Best.BCT != 2 {
 		t.Errorf("two runs give %d links", len(links))
 	}
 	poses := filepath.Join(dir, "run00001", raymobtime.PosesFile)
-	Must(0, os.WriteFile(poses, bytes.Replace(Must(os.ReadFile(poses))(t), []byte("813.87"), []byte("833.87"), 1), 0o666))(t)
+	must.Do(os.WriteFile(poses, bytes.Replace(must.Get(os.ReadFile(poses)), []byte("813.87"), []byte("833.87"), 1), 0o666))
 	importFails(t, raymobtimeFrom(dir), "run00001", "no receiving vehicle")
 }
 
 func TestOurDataInTheChallengesLayout(t *testing.T) {
 	testfiles.Python(t, "h5py")
-	ours := Must(train.Open(tiny(t), ""))(t)
+	ours := must.Get(train.Open(tiny(t), ""))
 	out := exported(t, tiny(t), ExportOptions{Format: Raymobtime, With: []string{"rays"}})
 	c := imported(t, raymobtimeFrom(zipFolder(t, out)))
 	fromRays := allLinks(t, imported(t, raymobtimeFrom(out+"/CoordVehiclesRxPerScene.csv", out+"/ray_tracing_data")))
@@ -176,25 +176,25 @@ func TestOurDataInTheChallengesLayout(t *testing.T) {
 	if len(got) != len(want) || straight < inSight*8/10 {
 		t.Errorf("%d of %d links; %d of %d in sight have the straight beam", len(got), len(want), straight, inSight)
 	}
-	Must(c.Train(t.Context(), train.Options{Model: "lidar-compact", Settings: map[string]any{"epochs": 1}}))(t)
-	result := Must(evaluate.Run(t.Context(), c, evaluate.Options{Tops: []int{1, 256}}))(t)
+	must.Get(c.Train(t.Context(), train.Options{Model: "lidar-compact", Settings: map[string]any{"epochs": 1}}))
+	result := must.Get(evaluate.Run(t.Context(), c, evaluate.Options{Tops: []int{1, 256}}))
 	if s, _ := result.Find("lidar-compact", evaluate.All, 256, 0); s.Throughput == nil || *s.Throughput <= 0 || *s.Throughput > 1 {
 		t.Errorf("got %+v", s)
 	}
-	Must(label.Run(t.Context(), c.Dataset.Dir, label.Options{Name: "wide", Sets: []string{"receivers.codebook.beams=16"}}))(t)
-	if wide := Must(c.Dataset.Labels("wide"))(t); wide.From != "" || c.Labels.From != dataset.PairGainsColumn {
+	must.Get(label.Run(t.Context(), c.Dataset.Dir, label.Options{Name: "wide", Sets: []string{"receivers.codebook.beams=16"}}))
+	if wide := must.Get(c.Dataset.Labels("wide")); wide.From != "" || c.Labels.From != dataset.PairGainsColumn {
 		t.Errorf("the label sets are from %q and %q", c.Labels.From, wide.From)
 	}
-	rays := Must(filepath.Glob(out + "/ray_tracing_data/*_e3.hdf5"))(t)[0]
-	Must(0, os.Truncate(rays, 1000))(t)
+	rays := must.Get(filepath.Glob(out + "/ray_tracing_data/*_e3.hdf5"))[0]
+	must.Do(os.Truncate(rays, 1000))
 	importFails(t, raymobtimeFrom(out), "_e3.hdf5", "cut short")
 }
 
 func TestLIDARGridsHoldTheVehicles(t *testing.T) {
-	c := Must(train.Open(tiny(t), ""))(t)
-	gridder, found, wanted := Must(c.NewGridder("the test"))(t), 0, 0
+	c := must.Get(train.Open(tiny(t), ""))
+	gridder, found, wanted := must.Get(c.NewGridder("the test")), 0, 0
 	for _, link := range allLinks(t, c)[:20] {
-		grid := Must(gridder.Grid(link.Sample))(t)
+		grid := must.Get(gridder.Grid(link.Sample))
 		for _, v := range link.Vehicles {
 			// The side that faces the receiver, of a vehicle in the next lane.
 			if offsetM := v.CenterM.Sub(link.RxPositionM); math.Abs(math.Abs(offsetM.X)-3.5) < 0.5 && math.Abs(offsetM.Y) < 4 {
@@ -282,7 +282,7 @@ func TestAnOrderThatIsAskedFor(t *testing.T) {
 	}
 	_, err := c.Train(t.Context(), train.Options{Model: "position"})
 	refused(t, err, "rx_position_m", "coord_input")
-	Must(report.Write(t.Context(), c, nil))(t)
+	must.Get(report.Write(t.Context(), c, nil))
 }
 
 func TestSplits(t *testing.T) {

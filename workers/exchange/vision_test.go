@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"beamloom/internal/formats/numpy"
+	"beamloom/internal/must"
 	"beamloom/internal/testfiles"
 	"beamloom/schema"
 	"beamloom/schema/dataset/blob"
@@ -15,7 +16,6 @@ import (
 	"beamloom/workers/label"
 	"beamloom/workers/report"
 	"beamloom/workers/train"
-	. "beamloom/workers/train/traintest" //nolint:staticcheck // Must reads best unqualified
 )
 
 func TestTheReleasedLocations(t *testing.T) {
@@ -34,11 +34,11 @@ func TestTheReleasedLocations(t *testing.T) {
 }
 
 func TestVisionRoundTripKeepsLabelsAndBoxes(t *testing.T) {
-	ours := Must(train.Open(tiny(t), ""))(t)
+	ours := must.Get(train.Open(tiny(t), ""))
 	out := exported(t, tiny(t), ExportOptions{Format: VisionV2X, Without: []string{"images"}})
 	c := imported(t, visionFrom(out))
 	want, got := allLinks(t, ours), allLinks(t, c)
-	ourBoxes, theirBoxes := Must(ours.NewEncoder(t.Context(), "vbala"))(t), Must(c.NewEncoder(t.Context(), "vbala"))(t)
+	ourBoxes, theirBoxes := must.Get(ours.NewEncoder(t.Context(), "vbala")), must.Get(c.NewEncoder(t.Context(), "vbala"))
 	sameCells := 0
 	for row, link := range got {
 		w := want[row]
@@ -50,7 +50,7 @@ func TestVisionRoundTripKeepsLabelsAndBoxes(t *testing.T) {
 			math.Abs(link.Label.Best.Rate-best.Rate) > 1e-4) {
 			t.Fatalf("row %d has %+v, want %+v", row, link.Label.Best, best)
 		}
-		if slices.EqualFunc(Must(ourBoxes.Encode(w))(t), Must(theirBoxes.Encode(link))(t), func(a, b float32) bool { return max(a-b, b-a) < 1e-3 }) {
+		if slices.EqualFunc(must.Get(ourBoxes.Encode(w)), must.Get(theirBoxes.Encode(link)), func(a, b float32) bool { return max(a-b, b-a) < 1e-3 }) {
 			sameCells++
 		}
 	}
@@ -63,13 +63,13 @@ func TestVisionRoundTripKeepsLabelsAndBoxes(t *testing.T) {
 		testfiles.SameTree(t, filepath.Join(again, part), filepath.Join(out, part))
 	}
 
-	Must(c.Train(t.Context(), train.Options{Model: "vbala", Settings: map[string]any{"epochs": 1}}))(t)
-	result := Must(evaluate.Run(t.Context(), c, evaluate.Options{}))(t)
+	must.Get(c.Train(t.Context(), train.Options{Model: "vbala", Settings: map[string]any{"epochs": 1}}))
+	result := must.Get(evaluate.Run(t.Context(), c, evaluate.Options{}))
 	if m := result.Methods[len(result.Methods)-1]; m.UsesGroundTruth || m.Inputs != "position, detected boxes" || len(result.BCT) == 0 {
 		t.Errorf("got %+v", m)
 	}
-	Must(report.Write(t.Context(), c, result))(t)
-	Must(label.Run(t.Context(), c.Dataset.Dir, label.Options{Name: "dft", Sets: []string{"receivers.codebook.kind=dft"}}))(t)
+	must.Get(report.Write(t.Context(), c, result))
+	must.Get(label.Run(t.Context(), c.Dataset.Dir, label.Options{Name: "dft", Sets: []string{"receivers.codebook.kind=dft"}}))
 	_, err := label.Run(t.Context(), c.Dataset.Dir, label.Options{Name: "x", Sets: []string{"receivers.array.elements=[8,1,1]"}})
 	refused(t, err, "no paths")
 
@@ -108,8 +108,8 @@ func TestImagesAreDrawnAgainAsTheyWouldHaveBeenGenerated(t *testing.T) {
 	drawn := exported(t, generate(t, fresh(t), small...), ExportOptions{Format: VisionV2X})
 	copied := exported(t, generate(t, fresh(t), large...), ExportOptions{Format: VisionV2X})
 	for _, name := range []string{"Images/Carla_0/Carla_Camera1/0.png", "Images/Carla_0/Carla_Camera2/0.png"} {
-		width, height, got, err := blob.DecodePicture(Must(os.ReadFile(filepath.Join(drawn, name)))(t))
-		_, _, want, _ := blob.DecodePicture(Must(os.ReadFile(filepath.Join(copied, name)))(t))
+		width, height, got, err := blob.DecodePicture(must.Get(os.ReadFile(filepath.Join(drawn, name))))
+		_, _, want, _ := blob.DecodePicture(must.Get(os.ReadFile(filepath.Join(copied, name))))
 		differing := 0
 		for i := range want {
 			if max(got[i], want[i])-min(got[i], want[i]) > 8 {

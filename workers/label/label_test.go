@@ -16,18 +16,12 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"beamloom/internal/beams"
+	"beamloom/internal/must"
 	"beamloom/internal/testfiles"
 	"beamloom/scenarios"
 	"beamloom/schema"
 	"beamloom/schema/dataset"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 func same(t *testing.T, want, got any) {
 	t.Helper()
@@ -38,12 +32,12 @@ func same(t *testing.T, want, got any) {
 
 // fill makes or extends a dataset of vision-v2x with these keys changed, from the rows that episode gives.
 func fill(t testing.TB, dir string, episode func(number int) []dataset.Sample, sets ...string) *dataset.Dataset {
-	s := must(scenarios.Load("vision-v2x", append([]string{"episodes=1", "sensors=null"}, sets...), nil))
-	d := must(dataset.Create(dir, dataset.Manifest{ShardEpisodes: s.ShardEpisodes, Seed: s.Seed, IntervalS: s.IntervalS,
+	s := must.Get(scenarios.Load("vision-v2x", append([]string{"episodes=1", "sensors=null"}, sets...), nil))
+	d := must.Get(dataset.Create(dir, dataset.Manifest{ShardEpisodes: s.ShardEpisodes, Seed: s.Seed, IntervalS: s.IntervalS,
 		Ignored: []string{"<b>trees</b>"}}))
 	err := d.Update(func(m *dataset.Manifest) { m.Episodes, m.Scenario = s.Episodes, s.Resolved() })
-	for _, shard := range must(d.Missing()) {
-		w := must(d.WriteSamples(shard))
+	for _, shard := range must.Get(d.Missing()) {
+		w := must.Get(d.WriteSamples(shard))
 		for number := shard.First; number <= shard.Last; number++ {
 			for _, sample := range episode(number) {
 				sample.Episode = number
@@ -63,14 +57,14 @@ func only(rows ...dataset.Sample) func(int) []dataset.Sample {
 }
 
 func labelsOf(d *dataset.Dataset, name string) (labels []dataset.Label) {
-	for label, err := range must(d.Labels(name)).All() {
-		labels = append(labels, must(label, err))
+	for label, err := range must.Get(d.Labels(name)).All() {
+		labels = append(labels, must.Get(label, err))
 	}
 	return labels
 }
 
 func refreshed(t *testing.T, d *dataset.Dataset) []dataset.Label {
-	must(Refresh(t.Context(), d.Dir, Options{}))
+	must.Get(Refresh(t.Context(), d.Dir, Options{}))
 	return labelsOf(d, dataset.DefaultLabels)
 }
 
@@ -204,18 +198,18 @@ func TestCodebooksArePrunedOnTrainingLinksAlone(t *testing.T) {
 			t.Errorf("%+v has %+v", l.Key, l.Best)
 		}
 	}
-	figures := must(Figures(must(d.Labels("default"))))
+	figures := must.Get(Figures(must.Get(d.Labels("default"))))
 	same(t, []int{2, 1}, []int{figures.StationBeams["rsu"], figures.ReceiverBeams})
 }
 
 func TestFiguresAgreeWithTheStoredRows(t *testing.T) {
 	d := fill(t, t.TempDir(), drive(0), "episodes=10", "shard_episodes=3")
-	labels, set := refreshed(t, d), must(d.Labels("default"))
+	labels, set := refreshed(t, d), must.Get(d.Labels("default"))
 	rater, winners, los := beams.NewRater(&set.Recipe), map[int]bool{}, 0.0
 	var earned, optimal float64
 	held, row := 0, 0
 	for sample, err := range d.Samples() {
-		rater.Load(new(must(sample, err)))
+		rater.Load(new(must.Get(sample, err)))
 		best := labels[row].Best
 		same(t, best.TopRates[9], rater.Rate(best.TopPairs[9]))
 		winners[best.TxBeam*64+best.RxBeam] = true
@@ -231,11 +225,11 @@ func TestFiguresAgreeWithTheStoredRows(t *testing.T) {
 		}
 		row++
 	}
-	figures := must(Figures(set))
+	figures := must.Get(Figures(set))
 	same(t, []any{570, len(winners), los / 570, earned / optimal, 0.5},
 		[]any{figures.Links, figures.PairsEverBest, *figures.LOSShare,
 			figures.FixedBCT[2].ATRRThird, figures.FixedBCT[0].ATRRHalf})
-	card := string(must(os.ReadFile(filepath.Join(d.Dir, "README.md"))))
+	card := string(must.Get(os.ReadFile(filepath.Join(d.Dir, "README.md"))))
 	for _, want := range []string{fmt.Sprintf("| %d | 365 |", len(winners)), "67.2% at 2", `- \<b\>trees\</b\>`} {
 		if !strings.Contains(card, want) {
 			t.Errorf("the card lacks %q:\n%s", want, card)
@@ -245,7 +239,7 @@ func TestFiguresAgreeWithTheStoredRows(t *testing.T) {
 
 func TestTurningAnIsotropicArrayNeedsNoTracing(t *testing.T) {
 	d := fill(t, t.TempDir(), only(ray(0, 20, 1)))
-	must(Run(t.Context(), d.Dir, Options{Name: "turned", Sets: []string{"stations.rsu.yaw=135"}}))
+	must.Get(Run(t.Context(), d.Dir, Options{Name: "turned", Sets: []string{"stations.rsu.yaw=135"}}))
 	same(t, 20+16, labelsOf(d, "turned")[0].Best.TxBeam)
 }
 
@@ -260,7 +254,7 @@ func TestChangesThatNeedTracingAreRefused(t *testing.T) {
 			t.Errorf("%s: %v", set, err)
 		}
 	}
-	same(t, 0, len(must(d.LabelSetNames())))
+	same(t, 0, len(must.Get(d.LabelSetNames())))
 }
 
 func TestSenselessPathsAreAnErrorNotALabel(t *testing.T) {
@@ -281,8 +275,8 @@ func TestSenselessPathsAreAnErrorNotALabel(t *testing.T) {
 func TestGrowthRivalsDamageAndWorkersChangeNoByte(t *testing.T) {
 	wide := Options{Name: "wide", Sets: []string{"labels.bandwidth=400MHz"}, Workers: 1}
 	clean := fill(t, t.TempDir(), drive(0), "episodes=7", "shard_episodes=2")
-	must(Refresh(t.Context(), clean.Dir, Options{Workers: 1}))
-	must(Run(t.Context(), clean.Dir, wide))
+	must.Get(Refresh(t.Context(), clean.Dir, Options{Workers: 1}))
+	must.Get(Run(t.Context(), clean.Dir, wide))
 
 	messy := fill(t, t.TempDir(), drive(0), "episodes=3", "shard_episodes=2")
 	var rivals sync.WaitGroup
@@ -294,7 +288,7 @@ func TestGrowthRivalsDamageAndWorkersChangeNoByte(t *testing.T) {
 		})
 	}
 	rivals.Wait()
-	must(Run(t.Context(), messy.Dir, wide))
+	must.Get(Run(t.Context(), messy.Dir, wide))
 	fill(t, messy.Dir, drive(0), "episodes=7", "shard_episodes=2")
 	ctx, cancel := context.WithCancel(t.Context())
 	_, err := Refresh(ctx, messy.Dir, Options{Progress: func(done, _ int) {
@@ -303,11 +297,11 @@ func TestGrowthRivalsDamageAndWorkersChangeNoByte(t *testing.T) {
 		}
 	}, Workers: 1})
 	same(t, true, errors.Is(err, context.Canceled))
-	must(Refresh(t.Context(), messy.Dir, Options{Workers: 3}))
+	must.Get(Refresh(t.Context(), messy.Dir, Options{Workers: 3}))
 	testfiles.SameTree(t, messy.Dir, clean.Dir)
 
-	must(0, os.Truncate(filepath.Join(messy.Dir, "labels", "wide", dataset.Shard{First: 2, Last: 3}.Name()), 100))
-	must(Refresh(t.Context(), messy.Dir, Options{}))
+	must.Do(os.Truncate(filepath.Join(messy.Dir, "labels", "wide", dataset.Shard{First: 2, Last: 3}.Name()), 100))
+	must.Get(Refresh(t.Context(), messy.Dir, Options{}))
 	testfiles.SameTree(t, messy.Dir, clean.Dir)
 }
 
@@ -315,7 +309,7 @@ func TestGrowthRivalsDamageAndWorkersChangeNoByte(t *testing.T) {
 func BenchmarkLabel600Episodes(b *testing.B) {
 	d := fill(b, b.TempDir(), drive(0), "episodes=600")
 	for b.Loop() {
-		must(Run(b.Context(), d.Dir, Options{}))
+		must.Get(Run(b.Context(), d.Dir, Options{}))
 	}
 }
 
@@ -324,12 +318,12 @@ func BenchmarkManyShards(b *testing.B) {
 	d := fill(b, b.TempDir(), only(ray(0, 20, 1)), "episodes=10000")
 	b.Run("label", func(b *testing.B) {
 		for b.Loop() {
-			must(Run(b.Context(), d.Dir, Options{}))
+			must.Get(Run(b.Context(), d.Dir, Options{}))
 		}
 	})
 	b.Run("resume", func(b *testing.B) {
 		for b.Loop() {
-			must(Refresh(b.Context(), d.Dir, Options{}))
+			must.Get(Refresh(b.Context(), d.Dir, Options{}))
 		}
 	})
 }

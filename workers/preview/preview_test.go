@@ -12,21 +12,21 @@ import (
 	"testing"
 
 	"beamloom/adapters/registry"
+	"beamloom/internal/must"
 	"beamloom/orchestrator"
 	"beamloom/scenarios"
 	"beamloom/schema"
-	. "beamloom/workers/train/traintest" //nolint:staticcheck // Must reads best unqualified
 )
 
 func load(t testing.TB, preset string, sets ...string) (*scenarios.Scenario, Options) {
 	options := Options{Out: filepath.Join(t.TempDir(), "p.png"), Engines: registry.Default()}
-	return Must(scenarios.Load(preset, sets, options.Engines.Catalog()))(t), options
+	return must.Get(scenarios.Load(preset, sets, options.Engines.Catalog())), options
 }
 
 // markInPlan returns the middle of what the plan shows in the stations' colour.
 func markInPlan(t *testing.T, file string) image.Point {
 	t.Helper()
-	picture := Must(png.Decode(bytes.NewReader(Must(os.ReadFile(file))(t))))(t)
+	picture := must.Get(png.Decode(bytes.NewReader(must.Get(os.ReadFile(file)))))
 	var sum image.Point
 	count := 0
 	for y := range picture.Bounds().Dy() {
@@ -45,12 +45,12 @@ func markInPlan(t *testing.T, file string) image.Point {
 
 func TestEstimateIsNearTheRun(t *testing.T) {
 	scenario, options := load(t, "tiny", "episodes=4", "radio.reflections=1")
-	result := Must(Run(t.Context(), scenario, options))(t)
+	result := must.Get(Run(t.Context(), scenario, options))
 	if len(result.Links) != 1 || len(result.Warnings) > 0 || result.Estimate.Seconds <= 0 {
 		t.Errorf("got %+v", result)
 	}
 	where := orchestrator.Options{Dir: t.TempDir(), Engines: options.Engines}
-	run := Must(orchestrator.Generate(t.Context(), scenario, where))(t)
+	run := must.Get(orchestrator.Generate(t.Context(), scenario, where))
 	// A slow machine tries only the first episode, whose length is not the mean.
 	for name, ratio := range map[string]float64{
 		"links": float64(result.Estimate.Links) / float64(run.Links),
@@ -82,7 +82,7 @@ func TestAMisplacedStationIsDrawnAndNamed(t *testing.T) {
 	markInPlan(t, options.Out)
 
 	scenario, options = load(t, "tiny", "episodes=1", "sensors=null", "stations.hidden={position: [-10, 0, 2]}")
-	warnings := strings.Join(Must(Run(t.Context(), scenario, options))(t).Warnings, "\n")
+	warnings := strings.Join(must.Get(Run(t.Context(), scenario, options)).Warnings, "\n")
 	if !strings.Contains(warnings, "hidden is inside") || !strings.Contains(warnings, "station hidden has no path") {
 		t.Errorf("the warnings are %q", warnings)
 	}
@@ -90,14 +90,14 @@ func TestAMisplacedStationIsDrawnAndNamed(t *testing.T) {
 
 func TestOnlyAPreviewIsReplaced(t *testing.T) {
 	scenario, options := load(t, "tiny", "episodes=1", "sensors=null")
-	Must(Run(t.Context(), scenario, options))(t)
-	Must(Run(t.Context(), scenario, options))(t)
+	must.Get(Run(t.Context(), scenario, options))
+	must.Get(Run(t.Context(), scenario, options))
 	var theirs bytes.Buffer
-	Must(0, png.Encode(&theirs, image.NewGray(image.Rect(0, 0, 9, 9))))(t)
-	Must(0, os.WriteFile(options.Out, theirs.Bytes(), 0o666))(t)
+	must.Do(png.Encode(&theirs, image.NewGray(image.Rect(0, 0, 9, 9))))
+	must.Do(os.WriteFile(options.Out, theirs.Bytes(), 0o666))
 	_, err := Run(t.Context(), scenario, options)
 	if _, isInput := errors.AsType[*schema.InputError](err); !isInput ||
-		!bytes.Equal(Must(os.ReadFile(options.Out))(t), theirs.Bytes()) {
+		!bytes.Equal(must.Get(os.ReadFile(options.Out)), theirs.Bytes()) {
 		t.Errorf("another picture must be left alone, got %v", err)
 	}
 }
@@ -108,7 +108,7 @@ func BenchmarkPreview(b *testing.B) {
 		b.Run(preset, func(b *testing.B) {
 			scenario, options := load(b, preset)
 			for b.Loop() {
-				Must(Run(b.Context(), scenario, options))(b)
+				must.Get(Run(b.Context(), scenario, options))
 			}
 		})
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"beamloom/internal/must"
 	"beamloom/scenarios"
 	"beamloom/schema"
 	"beamloom/schema/dataset"
@@ -14,10 +15,10 @@ import (
 // crowded has ten episodes of three snapshots. Each shows the traffic that its entry in copies names, from that
 // entry's snapshot on and a little to the side, or else its own.
 func crowded(t *testing.T, copies map[int]schema.Stamp) *dataset.Dataset {
-	d := must(dataset.Create(t.TempDir(), dataset.Manifest{Episodes: 10, ShardEpisodes: 10,
-		Scenario: must(scenarios.Load("vision-v2x", nil, nil)).Resolved(), Sensors: []schema.Sensor{camera},
+	d := must.Get(dataset.Create(t.TempDir(), dataset.Manifest{Episodes: 10, ShardEpisodes: 10,
+		Scenario: must.Get(scenarios.Load("vision-v2x", nil, nil)).Resolved(), Sensors: []schema.Sensor{camera},
 		Stations: []dataset.Station{{Name: "rsu", PositionM: [3]float64{0, 0, 3}}}}))
-	w := must(d.WriteSamples(d.Plan()[0]))
+	w := must.Get(d.WriteSamples(d.Plan()[0]))
 	for row := range 30 {
 		source, copied := copies[row/3]
 		asideM := 0.3
@@ -31,10 +32,10 @@ func crowded(t *testing.T, copies map[int]schema.Stamp) *dataset.Dataset {
 			centerM := schema.V(100*random.Float64()-float64(source.Snapshot+row%3), 20+asideM, 1)
 			s.Vehicles = append(s.Vehicles, schema.Vehicle{ID: fmt.Sprint(row/3, "-", i), CenterM: centerM})
 		}
-		must(0, w.Write(&s))
+		must.Do(w.Write(&s))
 	}
-	must(0, w.Commit())
-	must(label.Refresh(t.Context(), d.Dir, label.Options{}))
+	must.Do(w.Commit())
+	must.Get(label.Refresh(t.Context(), d.Dir, label.Options{}))
 	return d
 }
 

@@ -8,18 +8,12 @@ import (
 	"strings"
 	"testing"
 
+	"beamloom/internal/must"
 	"beamloom/scenarios"
 	"beamloom/schema"
 	"beamloom/schema/dataset"
 	"beamloom/workers/label"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 var camera = schema.Sensor{Name: "front", Mounting: schema.Pose{YawRad: 0.5, TiltRad: 0.1}, Camera: &schema.Camera{}}
 
@@ -40,31 +34,31 @@ func soundRow(episode, snapshot int) dataset.Sample {
 }
 
 func writeShard(d *dataset.Dataset, shard dataset.Shard, spoil func(*dataset.Sample)) error {
-	w := must(d.WriteSamples(shard))
+	w := must.Get(d.WriteSamples(shard))
 	for snapshot := range 3 {
 		s := soundRow(shard.First, snapshot)
 		if shard.First == 1 && snapshot == 1 && spoil != nil {
 			spoil(&s)
 		}
-		must(0, w.Write(&s))
+		must.Do(w.Write(&s))
 	}
 	return w.Commit()
 }
 
 func build(t *testing.T, spoil func(*dataset.Sample)) *dataset.Dataset {
-	d := must(dataset.Create(t.TempDir(), dataset.Manifest{Episodes: 3, ShardEpisodes: 1,
-		Scenario: must(scenarios.Load("vision-v2x", nil, nil)).Resolved(), Sensors: []schema.Sensor{camera},
+	d := must.Get(dataset.Create(t.TempDir(), dataset.Manifest{Episodes: 3, ShardEpisodes: 1,
+		Scenario: must.Get(scenarios.Load("vision-v2x", nil, nil)).Resolved(), Sensors: []schema.Sensor{camera},
 		Stations: []dataset.Station{{Name: "rsu", PositionM: [3]float64{0, 0, 3}}}}))
 	for _, shard := range d.Plan() {
-		must(0, writeShard(d, shard, spoil))
+		must.Do(writeShard(d, shard, spoil))
 	}
-	must(label.Refresh(t.Context(), d.Dir, label.Options{}))
+	must.Get(label.Refresh(t.Context(), d.Dir, label.Options{}))
 	return d
 }
 
 func expectFaults(t *testing.T, d *dataset.Dataset, want ...string) {
 	t.Helper()
-	faults := must(Run(t.Context(), d.Dir, Options{})).Faults
+	faults := must.Get(Run(t.Context(), d.Dir, Options{})).Faults
 	if len(faults) != len(want) {
 		t.Fatalf("found %q, want %q", faults, want)
 	}
@@ -76,7 +70,7 @@ func expectFaults(t *testing.T, d *dataset.Dataset, want ...string) {
 }
 
 func TestSoundDataset(t *testing.T) {
-	report := must(Run(t.Context(), build(t, nil).Dir, Options{}))
+	report := must.Get(Run(t.Context(), build(t, nil).Dir, Options{}))
 	if got, want := fmt.Sprint(*report), "{3 3 9 [default] []}"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
@@ -100,7 +94,7 @@ func TestPartsOfAnotherSnapshotAreFound(t *testing.T) {
 func TestFaultsInFilesAreNamed(t *testing.T) {
 	const shard = "00000001-00000001.parquet"
 	flip := func(path string) error {
-		data := must(os.ReadFile(path))
+		data := must.Get(os.ReadFile(path))
 		data[len(data)/5] ^= 1
 		return os.WriteFile(path, data, 0o666)
 	}
@@ -119,15 +113,15 @@ func TestFaultsInFilesAreNamed(t *testing.T) {
 		{"labels/default", "missing", os.RemoveAll},
 	} {
 		d := build(t, nil)
-		must(0, c.harm(filepath.Join(d.Dir, c.file)))
+		must.Do(c.harm(filepath.Join(d.Dir, c.file)))
 		expectFaults(t, d, c.file+": "+c.problem)
 	}
 }
 
 func TestReplacedShardLeavesManifestAndLabelsBehind(t *testing.T) {
 	d, shard := build(t, nil), dataset.Shard{First: 1, Last: 1}
-	must(0, errors.Join(d.RemoveShard(shard), writeShard(d, shard, func(s *dataset.Sample) { s.Paths[0].Gain = 2 })))
+	must.Do(errors.Join(d.RemoveShard(shard), writeShard(d, shard, func(s *dataset.Sample) { s.Paths[0].Gain = 2 })))
 	expectFaults(t, d, "labels/default: made from other samples", "not the shard that the manifest lists")
-	must(label.Refresh(t.Context(), d.Dir, label.Options{}))
+	must.Get(label.Refresh(t.Context(), d.Dir, label.Options{}))
 	expectFaults(t, d)
 }

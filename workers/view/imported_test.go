@@ -8,6 +8,7 @@ import (
 
 	"beamloom/adapters/registry"
 	"beamloom/internal/formats/raymobtime"
+	"beamloom/internal/must"
 	"beamloom/orchestrator"
 	"beamloom/scenarios"
 	"beamloom/schema"
@@ -19,21 +20,21 @@ import (
 func importFrom(t *testing.T, format string, sources ...string) string {
 	t.Helper()
 	dir := filepath.Join(t.TempDir(), "import")
-	must(exchange.Import(t.Context(), exchange.ImportOptions{Format: format, Sources: sources, Out: dir}))(t)
+	must.Get(exchange.Import(t.Context(), exchange.ImportOptions{Format: format, Sources: sources, Out: dir}))
 	return dir
 }
 
 // An exported and imported dataset has channels and detections in place of paths and vehicles.
 func TestAnImportShowsItsDetectionsAndModel(t *testing.T) {
 	engines, own, files := registry.Default(), t.TempDir(), filepath.Join(t.TempDir(), "files")
-	scenario := must(scenarios.Load("tiny",
-		[]string{"interval=1s", "radio.reflections=1", "sensors.roof=null", "sensors.rsu=null"}, engines.Catalog()))(t)
-	must(orchestrator.Generate(t.Context(), scenario, orchestrator.Options{Dir: own, Engines: engines}))(t)
-	must(exchange.Export(t.Context(), own,
-		exchange.ExportOptions{Format: exchange.VisionV2X, Out: files, Without: []string{"images"}}))(t)
+	scenario := must.Get(scenarios.Load("tiny",
+		[]string{"interval=1s", "radio.reflections=1", "sensors.roof=null", "sensors.rsu=null"}, engines.Catalog()))
+	must.Get(orchestrator.Generate(t.Context(), scenario, orchestrator.Options{Dir: own, Engines: engines}))
+	must.Get(exchange.Export(t.Context(), own,
+		exchange.ExportOptions{Format: exchange.VisionV2X, Out: files, Without: []string{"images"}}))
 	dir := importFrom(t, exchange.VisionV2X, files)
 	options := train.Options{Model: "vbala", Settings: map[string]any{"epochs": 1}}
-	must(must(train.Open(dir, ""))(t).Train(t.Context(), options))(t)
+	must.Get(must.Get(train.Open(dir, "")).Train(t.Context(), options))
 
 	const query = "api/frame?episode=0&row=0&labels=default"
 	address := serve(t, dir)

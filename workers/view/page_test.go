@@ -13,6 +13,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
+	"beamloom/internal/must"
 	"beamloom/internal/testfiles"
 	"beamloom/internal/testfiles/browser"
 	"beamloom/orchestrator"
@@ -58,7 +59,7 @@ func middle(r image.Rectangle) image.Point { return r.Min.Add(r.Max).Div(2) }
 
 func (p page) look(name string) image.Image {
 	p.Await(`!document.querySelector(".rough")`)
-	return must(png.Decode(bytes.NewReader(p.Screenshot(name))))(p.t)
+	return must.Get(png.Decode(bytes.NewReader(p.Screenshot(name))))
 }
 
 // spread returns the rectangle around the pixels of an area whose colour matches.
@@ -77,7 +78,7 @@ func spread(picture image.Image, area image.Rectangle, matches func(r, g, b uint
 func TestInBrowser(t *testing.T) {
 	tab := browser.Open(t, 1200, 760)
 	corpus := traintest.Street(t, 10, "models.position.epochs=2")
-	must(corpus.Train(t.Context(), train.Options{Model: "position"}))(t)
+	must.Get(corpus.Train(t.Context(), train.Options{Model: "position"}))
 	for _, c := range []struct {
 		name string
 		run  func(page, *train.Corpus)
@@ -225,8 +226,8 @@ func raymobtimeImport(p page, _ *train.Corpus) {
 }
 
 func reportPage(p page, corpus *train.Corpus) {
-	scores := must(evaluate.Run(p.t.Context(), corpus, evaluate.Options{}))(p.t)
-	file := must(report.Write(p.t.Context(), corpus, scores))(p.t)
+	scores := must.Get(evaluate.Run(p.t.Context(), corpus, evaluate.Options{}))
+	file := must.Get(report.Write(p.t.Context(), corpus, scores))
 	p.Visit((&url.URL{Scheme: "file", Path: filepath.ToSlash(file)}).String())
 	p.awaitText("body", "in line of sight")
 	figures := browser.Eval[int](p.Tab,

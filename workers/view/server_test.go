@@ -15,6 +15,7 @@ import (
 	"testing"
 
 	"beamloom/internal/formats/scenefile"
+	"beamloom/internal/must"
 	"beamloom/internal/scene"
 	"beamloom/schema"
 	"beamloom/schema/dataset"
@@ -22,9 +23,9 @@ import (
 )
 
 func TestServesOnLoopbackUntilCancelled(t *testing.T) {
-	listener := must(Listen(0))(t)
+	listener := must.Get(Listen(0))
 	ctx, cancel := context.WithCancel(t.Context())
-	ended, handler := make(chan error), must(NewHandler(write(t, dataset.Manifest{}).Dir))(t)
+	ended, handler := make(chan error), must.Get(NewHandler(write(t, dataset.Manifest{}).Dir))
 	go func() { ended <- Serve(ctx, listener, handler) }()
 	address := listener.Addr().(*net.TCPAddr)
 	if _, page := get(t, "http://"+address.String()); !address.IP.IsLoopback() || !bytes.Contains(page, []byte("<title>")) {
@@ -34,7 +35,7 @@ func TestServesOnLoopbackUntilCancelled(t *testing.T) {
 		t.Error("a port that was asked for by number must not be swapped for another")
 	}
 	cancel()
-	must(0, <-ended)(t)
+	must.Do(<-ended)
 }
 
 func TestAnswersOnlyItsOwnHostAndPage(t *testing.T) {
@@ -61,13 +62,13 @@ func TestReadsNothingOutsideTheDataset(t *testing.T) {
 	d, outside := write(t, dataset.Manifest{}), t.TempDir()
 	sheet := &schema.Scene{Materials: []schema.Material{{Name: "metal", PerfectConductor: true}}, Meshes: []schema.Mesh{
 		{Name: "sheet", VerticesM: []schema.Vec3{{}, {X: 1}, {Y: 1}}, Triangles: [][3]int32{{0, 1, 2}}}}}
-	xml := must(os.ReadFile(must(scenefile.Save(sheet, 28e9, outside))(t)))(t)
-	must(0, os.CopyFS(filepath.Join(d.Dir, "scene"), os.DirFS(outside)))(t)
+	xml := must.Get(os.ReadFile(must.Get(scenefile.Save(sheet, 28e9, outside))))
+	must.Do(os.CopyFS(filepath.Join(d.Dir, "scene"), os.DirFS(outside)))
 	if _, parts := ask[placeDescription](t, serve(t, d.Dir)+"api/place"); len(parts["triangles"]) != 9*4 {
 		t.Fatalf("the dataset's own scene has %d bytes of triangles", len(parts["triangles"]))
 	}
-	for _, folder := range []string{outside, must(filepath.Rel(filepath.Join(d.Dir, "scene"), outside))(t)} {
-		must(0, d.WriteFile("scene/scene.xml", bytes.ReplaceAll(xml, []byte("meshes/"), []byte(folder+"/meshes/"))))(t)
+	for _, folder := range []string{outside, must.Get(filepath.Rel(filepath.Join(d.Dir, "scene"), outside))} {
+		must.Do(d.WriteFile("scene/scene.xml", bytes.ReplaceAll(xml, []byte("meshes/"), []byte(folder+"/meshes/"))))
 		place, parts := ask[placeDescription](t, serve(t, d.Dir)+"api/place")
 		if len(parts["triangles"]) > 0 || !strings.Contains(place.Note, "lies outside") {
 			t.Errorf("a mesh in %s gave the note %q", folder, place.Note)
@@ -75,19 +76,19 @@ func TestReadsNothingOutsideTheDataset(t *testing.T) {
 	}
 	for _, name := range []string{"labels", "scene/more.ply", "samples/00000001-00000001.parquet"} {
 		address, link := serve(t, d.Dir), filepath.Join(d.Dir, name)
-		must(0, os.Symlink(outside, link))(t)
+		must.Do(os.Symlink(outside, link))
 		for _, path := range []string{"api/overview", "api/track?episode=0"} {
 			if _, body := get(t, address+path); !bytes.Contains(body, []byte("is a link")) {
 				t.Errorf("with the link %s, %s gave %.200s", name, path, body)
 			}
 		}
-		must(0, os.Remove(link))(t)
+		must.Do(os.Remove(link))
 	}
 }
 
 func TestBadRequestsAndDamageAreNamed(t *testing.T) {
 	d := traintest.Street(t, 10).Dataset
-	must(0, os.Truncate(d.SamplesPath(dataset.Shard{First: 5, Last: 9}), 100))(t)
+	must.Do(os.Truncate(d.SamplesPath(dataset.Shard{First: 5, Last: 9}), 100))
 	sound, damaged := serve(t, traintest.Street(t, 5).Dataset.Dir), serve(t, d.Dir)
 	for address, want := range map[string]string{
 		sound + "api/track?episode=x":                                            "whole number",
@@ -112,9 +113,9 @@ func TestBadRequestsAndDamageAreNamed(t *testing.T) {
 func TestFramesAgreeWithTheDataset(t *testing.T) {
 	dir := t.TempDir()
 	generate(t, dir, nil)
-	address, d := serve(t, dir), must(dataset.Open(dir))(t)
-	samples := must(d.ReadSamples(dataset.Shard{First: 1, Last: 1}))(t)
-	geometry := scene.New(must(scenefile.Load(filepath.Join(dir, "scene", "scene.xml"), nil))(t))
+	address, d := serve(t, dir), must.Get(dataset.Open(dir))
+	samples := must.Get(d.ReadSamples(dataset.Shard{First: 1, Last: 1}))
+	geometry := scene.New(must.Get(scenefile.Load(filepath.Join(dir, "scene", "scene.xml"), nil)))
 	first, _ := ask[track](t, address+"api/track?episode=1")
 	if len(first.Links) != 6 {
 		t.Fatalf("the links are %v", first.Links)
