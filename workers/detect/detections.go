@@ -24,7 +24,7 @@ type Detection struct {
 	dataset.Detection
 	// Duplicate says that another detection of the row is the same vehicle, seen better.
 	Duplicate bool
-	// Score is the detector's confidence, from 0.5 to 1.
+	// Score is the detector's confidence, up to 1.
 	Score float64
 	// SpreadM is the error that the detector expects of the position, along and across the vehicle.
 	SpreadM [2]float64

@@ -38,8 +38,11 @@ const (
 	picturesAtOnce, boxesAtOnce = 8, 16
 	// refinements is how often the refiner looks at each box.
 	refinements = 3
-	// leastScore is the confidence from which a vehicle is reported.
-	leastScore = 0.5
+	// A vehicle is reported from leastScore of the refiner, or without one from SMOKE's leastHeat, unless its position
+	// is expected to be off by more than mostSpreadM.
+	leastScore, leastHeat, mostSpreadM = 0.7, 0.25, 2.5
+	// Under hopelessScore, a box gets no further look.
+	hopelessScore = 0.15
 )
 
 // Detector runs a model's networks. It is not safe for concurrent use.
@@ -48,7 +51,7 @@ type Detector struct {
 	views              []view
 	keypoints, refiner *neural.Network // the paper size has no refiner
 
-	pictures         [picturesAtOnce]pyramid
+	exposures        [picturesAtOnce]exposure
 	cells, unwrapped []float32
 }
 
@@ -87,6 +90,17 @@ func (d *Detector) networks() []*neural.Network {
 	return []*neural.Network{d.keypoints, d.refiner}
 }
 
+// exposure is a picture as the networks take it.
+type exposure struct {
+	*view
+	picture pyramid
+}
+
+func (e *exposure) load(v *view, rgb []uint8) {
+	e.view = v
+	e.picture.load(&v.lens, rgb)
+}
+
 func rowOf(values []float32, row, size int) []float32 { return values[row*size : (row+1)*size] }
 
 // Detect returns the vehicles in each picture, which it looks at on its own.
@@ -95,7 +109,7 @@ func (d *Detector) Detect(photos []Photo) ([][]Found, error) {
 	for batch := range slices.Chunk(photos, picturesAtOnce) {
 		guesses, err := d.propose(batch)
 		for pass := 0; pass < refinements && d.refiner != nil && err == nil; pass++ {
-			err = d.refine(batch, guesses)
+			err = d.refine(d.exposures[:len(batch)], guesses)
 		}
 		if err != nil {
 			return nil, err
@@ -107,12 +121,12 @@ func (d *Detector) Detect(photos []Photo) ([][]Found, error) {
 	return found, nil
 }
 
-// propose runs the keypoint network on up to picturesAtOnce photos, and leaves them in d.pictures.
+// propose runs the keypoint network on up to picturesAtOnce photos, and leaves them in d.exposures.
 func (d *Detector) propose(photos []Photo) ([][]guess, error) {
 	for i, photo := range photos {
-		v := &d.views[photo.Camera]
-		d.pictures[i].load(&v.lens, photo.RGB)
-		v.describe(&d.pictures[i], rowOf(d.cells, i, v.inputs()))
+		e := &d.exposures[i]
+		e.load(&d.views[photo.Camera], photo.RGB)
+		e.describe(&e.picture, rowOf(d.cells, i, e.inputs()))
 	}
 	outputs, err := d.keypoints.Logits(d.cells)
 	if err != nil {
@@ -126,7 +140,7 @@ func (d *Detector) propose(photos []Photo) ([][]guess, error) {
 }
 
 // refine corrects each guess once, and drops those that are surely no vehicle.
-func (d *Detector) refine(photos []Photo, guesses [][]guess) error {
+func (d *Detector) refine(exposures []exposure, guesses [][]guess) error {
 	stances := make([]stance, 0, boxesAtOnce)
 	flush := func() error {
 		outputs, err := d.refiner.Logits(d.unwrapped)
@@ -136,17 +150,17 @@ func (d *Detector) refine(photos []Photo, guesses [][]guess) error {
 		stances = stances[:0]
 		return err
 	}
-	for i, photo := range photos {
-		guesses[i] = slices.DeleteFunc(guesses[i], func(g guess) bool { return !(g.score >= foundingHeat) })
+	for i := range exposures {
+		guesses[i] = slices.DeleteFunc(guesses[i], func(g guess) bool { return !(g.score >= hopelessScore) })
 		for j := range guesses[i] {
 			if len(stances) == boxesAtOnce {
 				if err := flush(); err != nil {
 					return err
 				}
 			}
-			v, row := &d.views[photo.Camera], len(stances)
-			stances = append(stances, v.face(&guesses[i][j]))
-			v.unwrap(&d.pictures[i], &stances[row], rowOf(d.unwrapped, row, d.fleet.refinerInputs()))
+			e, row := &exposures[i], len(stances)
+			stances = append(stances, e.face(&guesses[i][j]))
+			e.unwrap(&e.picture, &stances[row], rowOf(d.unwrapped, row, d.fleet.refinerInputs()))
 		}
 	}
 	if len(stances) == 0 {
@@ -158,9 +172,12 @@ func (d *Detector) refine(photos []Photo, guesses [][]guess) error {
 // report keeps the confident guesses within range, and of two on the same ground the surer.
 func (d *Detector) report(camera int, guesses []guess) (found []Found) {
 	slices.SortStableFunc(guesses, func(a, b guess) int { return cmp.Compare(doubt(a.score, a.spreadM), doubt(b.score, b.spreadM)) })
-	kept := guesses[:0]
+	kept, least := guesses[:0], leastScore
+	if d.refiner == nil {
+		least = leastHeat
+	}
 	for _, g := range guesses {
-		if g.score >= leastScore && math.Hypot(g.CenterM.X, g.CenterM.Y) <= RangeM &&
+		if g.score >= least && max(g.spreadM[0], g.spreadM[1]) <= mostSpreadM && math.Hypot(g.CenterM.X, g.CenterM.Y) <= RangeM &&
 			!slices.ContainsFunc(kept, func(other guess) bool { return Overlap(&g.Box, &other.Box, sameGround) }) {
 			kept = append(kept, g)
 			found = append(found, Found{

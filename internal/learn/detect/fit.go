@@ -40,7 +40,9 @@ func (m *Model) Continue(ctx context.Context, course Course) (err error) {
 	}
 	for i, network := range networks {
 		run := stageRun{Stage: m.Stages[i], Course: course, model: m, network: network}
-		run.teach = func(album Album) (lesson, error) { return &keypointLesson{Detector: d, album: album}, nil }
+		run.teach = func(album Album) (lesson, error) {
+			return &keypointLesson{reader: reader{Detector: d, album: album}}, nil
+		}
 		if network == d.refiner {
 			run.teach = func(album Album) (lesson, error) { return newRefinerLesson(ctx, d, album) }
 		}

@@ -127,7 +127,7 @@ func (m *marker) spreadHeat(v *view, box *schema.Box, owner int32) bool {
 
 const (
 	// A cell votes from votingHeat up, and from foundingHeat up it may be the first to see a vehicle.
-	votingHeat, foundingHeat = 0.1, 0.22
+	votingHeat, foundingHeat = 0.1, 0.16
 	mostVehicles             = 32
 )
 
