@@ -6,7 +6,7 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/klauspost/compress/s2"
+	"github.com/klauspost/compress/snappy"
 
 	"beamloom/internal/learn/detect"
 	"beamloom/schema"
@@ -19,10 +19,12 @@ func (r *rig) photoOf(sample *dataset.Sample, camera int) (detect.Photo, error) 
 	sensor := r.cameras[camera]
 	width, height, rgb, err := blob.DecodePicture(sample.Readings[sensor.Name].Image)
 	if err == nil && (width != sensor.Camera.Width || height != sensor.Camera.Height) {
-		err = fmt.Errorf("the picture is %d x %d, and the camera %d x %d", width, height, sensor.Camera.Width, sensor.Camera.Height)
+		err = fmt.Errorf("the picture is %d x %d, and the camera %d x %d",
+			width, height, sensor.Camera.Width, sensor.Camera.Height)
 	}
 	if err != nil {
-		return detect.Photo{}, fmt.Errorf("episode %d, snapshot %d, camera %s: %w", sample.Episode, sample.Snapshot, sensor.Name, err)
+		return detect.Photo{}, fmt.Errorf("episode %d, snapshot %d, camera %s: %w",
+			sample.Episode, sample.Snapshot, sensor.Name, err)
 	}
 	return detect.Photo{Camera: camera, RGB: detect.Shrink(sensor, rgb)}, nil
 }
@@ -60,7 +62,7 @@ type entry struct {
 }
 
 func (s *spool) add(photo detect.Photo) (entry, error) {
-	packed := s2.Encode(nil, photo.RGB)
+	packed := snappy.Encode(nil, photo.RGB)
 	e := entry{photo.Camera, len(packed), s.bytes.Add(int64(len(packed))) - int64(len(packed)), photo.Boxes}
 	_, err := s.file.WriteAt(packed, e.offset)
 	return e, err
@@ -82,6 +84,6 @@ func (a *album) Read(index int, photo *detect.Photo) (err error) {
 		return err
 	}
 	photo.Camera, photo.Boxes = e.camera, append(photo.Boxes[:0], e.boxes...)
-	photo.RGB, err = s2.Decode(photo.RGB[:cap(photo.RGB)], a.packed)
+	photo.RGB, err = snappy.Decode(photo.RGB[:cap(photo.RGB)], a.packed)
 	return err
 }

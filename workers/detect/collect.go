@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
+	"beamloom/adapters/registry"
 	"beamloom/schema"
 	"beamloom/schema/dataset"
 	"beamloom/workers/label"
@@ -30,8 +32,8 @@ type supply struct {
 
 // collect prefers episodes of the detector's own. What cannot be simulated here comes from the dataset's training
 // split, which leaves the scores of the other splits sound.
-func (r *rig) collect(ctx context.Context, options Options) (*collection, error) {
-	s, err := r.openStudio(ctx, options)
+func (r *rig) collect(ctx context.Context, options Options, engines *registry.Registry) (*collection, error) {
+	s, err := r.openStudio(ctx, options, *engines)
 	if err == nil {
 		defer s.Close()
 		return r.photograph(ctx, options, s.supply)
@@ -46,8 +48,14 @@ func (r *rig) collect(ctx context.Context, options Options) (*collection, error)
 	if failed != nil {
 		return nil, failed
 	}
-	stored.source = fmt.Sprintf("the pictures of %s, since it cannot simulate its own: %v", stored.source, err)
+	stored.source = r.excuse("the pictures of "+stored.source, err)
 	return r.photograph(ctx, options, stored)
+}
+
+// excuse words a source that is not the detector's own. It is stored, so it leaves out where the dataset lies.
+func (r *rig) excuse(source string, cause error) string {
+	return fmt.Sprintf("%s, since it cannot simulate its own: %s", source,
+		strings.ReplaceAll(cause.Error(), r.onDisk("scene"), "scene"))
 }
 
 func (r *rig) splitOf(sample *dataset.Sample) string {
@@ -91,8 +99,9 @@ func (r *rig) trainingEpisodes(most int, columns ...string) (supply, error) {
 		return supply{}, schema.BadInput("the detector cannot simulate episodes of its own here and needs 2 of the "+
 			"training split, of which %s has %d", r.data.Dir, len(places))
 	}
+	columns = r.withSplit(columns...)
 	play := func(ctx context.Context, episode int, emit func(dataset.Sample) error) error {
-		return r.eachSample(ctx, places[episode].shard, r.withSplit(slices.Clip(columns)...), func(sample dataset.Sample) error {
+		return r.eachSample(ctx, places[episode].shard, columns, func(sample dataset.Sample) error {
 			if sample.Episode != places[episode].episode || r.splitOf(&sample) != dataset.Train {
 				return nil
 			}
@@ -102,7 +111,8 @@ func (r *rig) trainingEpisodes(most int, columns ...string) (supply, error) {
 	return supply{fmt.Sprintf("%d episodes of the training split", len(places)), len(places), play}, nil
 }
 
-func (r *rig) eachSample(ctx context.Context, shard dataset.Shard, columns []string, visit func(dataset.Sample) error) error {
+func (r *rig) eachSample(ctx context.Context, shard dataset.Shard, columns []string, visit func(dataset.Sample) error,
+) error {
 	reader, err := r.data.OpenSamples(shard, columns...)
 	if err != nil {
 		return err

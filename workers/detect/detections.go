@@ -12,7 +12,7 @@ import (
 	"sync/atomic"
 	"syscall"
 
-	"github.com/klauspost/compress/s2"
+	"github.com/klauspost/compress/snappy"
 
 	"beamloom/internal/learn/detect"
 	"beamloom/schema"
@@ -92,7 +92,7 @@ func (d *Detector) forget() { _ = os.RemoveAll(d.onDisk(d.cacheFolder())) }
 
 func (d *Detector) cacheFile(shard dataset.Shard) (name string, rows int, err error) {
 	summary, err := d.data.Summarize(shard)
-	return fmt.Sprintf("%s/%08d.%.16s.gob.s2", d.cacheFolder(), shard.First, summary.SHA256), summary.Rows, err
+	return fmt.Sprintf("%s/%08d.%.16s.gob.sz", d.cacheFolder(), shard.First, summary.SHA256), summary.Rows, err
 }
 
 func (d *Detector) found(ctx context.Context, shard dataset.Shard) (found [][]detect.Found, err error) {
@@ -102,7 +102,7 @@ func (d *Detector) found(ctx context.Context, shard dataset.Shard) (found [][]de
 	}
 	// The stream's checksums tell a damaged file, which is then made again.
 	if file, err := os.ReadFile(d.onDisk(name)); err == nil {
-		if gob.NewDecoder(s2.NewReader(bytes.NewReader(file))).Decode(&found) == nil && len(found) == rows {
+		if gob.NewDecoder(snappy.NewReader(bytes.NewReader(file))).Decode(&found) == nil && len(found) == rows {
 			return found, nil
 		}
 	}
@@ -114,12 +114,13 @@ func (d *Detector) found(ctx context.Context, shard dataset.Shard) (found [][]de
 		return nil, err
 	}
 	var file bytes.Buffer
-	packer := s2.NewWriter(&file, s2.WriterConcurrency(1))
+	packer := snappy.NewBufferedWriter(&file)
 	if err := errors.Join(gob.NewEncoder(packer).Encode(found), packer.Close()); err != nil {
 		return nil, err
 	}
 	// Somebody else's dataset can be looked at without being written to.
-	if err := d.data.WriteFile(name, file.Bytes()); err != nil && !errors.Is(err, fs.ErrPermission) && !errors.Is(err, syscall.EROFS) {
+	err = d.data.WriteFile(name, file.Bytes())
+	if err != nil && !errors.Is(err, fs.ErrPermission) && !errors.Is(err, syscall.EROFS) {
 		return nil, err
 	}
 	return found, nil

@@ -25,12 +25,16 @@ type studio struct {
 }
 
 // openStudio opens the dataset's scenario in its stored scene, with the receiver's cameras alone.
-func (r *rig) openStudio(ctx context.Context, options Options) (*studio, error) {
+func (r *rig) openStudio(ctx context.Context, options Options, engines registry.Registry) (*studio, error) {
 	if r.data.Source != "" {
 		return nil, errors.New("an import has no scenario to run")
 	}
-	engines := registry.Default()
 	s, err := r.openSimulator(ctx, options, engines, false)
+	if err == nil {
+		if err = r.checkNewTraffic(ctx, s); err != nil {
+			err = errors.Join(err, s.Close())
+		}
+	}
 	if err == nil {
 		s.supply = supply{source: fmt.Sprintf("%d episodes of its own", options.Episodes), episodes: options.Episodes}
 		s.film(r, options, s.Traffic)
@@ -45,7 +49,7 @@ func (r *rig) openStudio(ctx context.Context, options Options) (*studio, error) 
 		return nil, errors.Join(failed, s.Close())
 	}
 	s.supply = supply{episodes: stored.episodes}
-	s.supply.source = fmt.Sprintf("the traffic of %s, since it cannot simulate its own: %v", stored.source, err)
+	s.supply.source = r.excuse("the traffic of "+stored.source, err)
 	s.film(r, options, func(ctx context.Context, number int) (schema.Episode, error) {
 		episode, last := schema.Episode{Number: number}, -1
 		err := stored.play(ctx, number, func(sample dataset.Sample) error {
@@ -60,6 +64,26 @@ func (r *rig) openStudio(ctx context.Context, options Options) (*studio, error) 
 	return s, nil
 }
 
+// checkNewTraffic refuses an engine that ignores the seed, whose episodes would be the dataset's, of every split.
+func (r *rig) checkNewTraffic(ctx context.Context, s *studio) error {
+	own, err := s.Traffic(ctx, 0)
+	if err != nil {
+		return err
+	}
+	for first, err := range r.data.Samples("vehicles") {
+		if err == nil && slices.ContainsFunc(own.Snapshots, func(snapshot schema.Snapshot) bool {
+			return slices.EqualFunc(snapshot.Vehicles, first.Vehicles, func(a, b schema.Vehicle) bool {
+				return a.CenterM.Sub(b.CenterM).Length() < 0.01
+			})
+		}) {
+			err = fmt.Errorf("the traffic engine %s gives the same episodes with another seed", s.Scenario.Traffic.Engine)
+		}
+		return err
+	}
+	return nil
+}
+
+// film supplies the pictures of these episodes, restaged.
 func (s *studio) film(r *rig, options Options, traffic func(context.Context, int) (schema.Episode, error)) {
 	s.supply.play = func(ctx context.Context, number int, emit func(dataset.Sample) error) error {
 		episode, err := traffic(ctx, number)
@@ -88,10 +112,10 @@ func (standstill) Episode(context.Context, int) (schema.Episode, error) {
 	return schema.Episode{}, errors.ErrUnsupported
 }
 
-func (r *rig) openSimulator(ctx context.Context, options Options, engines *registry.Registry, givenTraffic bool,
+func (r *rig) openSimulator(ctx context.Context, options Options, engines registry.Registry, givenTraffic bool,
 ) (*studio, error) {
 	if givenTraffic {
-		engines.Traffic = slices.Insert(engines.Traffic, 0, adapters.TrafficDriver{
+		engines.Traffic = slices.Insert(slices.Clip(engines.Traffic), 0, adapters.TrafficDriver{
 			Name: standstillName,
 			Open: func(context.Context, adapters.TrafficSetup) (adapters.Traffic, error) { return standstill{}, nil },
 		})
@@ -114,11 +138,11 @@ func (r *rig) openSimulator(ctx context.Context, options Options, engines *regis
 			return nil, fmt.Errorf("the dataset does not keep the file of %s", key)
 		}
 	}
-	stage, err := simulate.Settle(ctx, scenario, engines)
+	stage, err := simulate.Settle(ctx, scenario, &engines)
 	if err != nil {
 		return nil, err
 	}
-	simulator, err := simulate.Open(ctx, stage, engines)
+	simulator, err := simulate.Open(ctx, stage, &engines)
 	return &studio{Simulator: simulator}, err
 }
 

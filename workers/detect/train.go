@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 
+	"beamloom/adapters/registry"
 	"beamloom/internal/learn/detect"
 	"beamloom/schema"
 	"beamloom/schema/dataset"
@@ -42,7 +43,7 @@ func Train(ctx context.Context, data *dataset.Dataset, options Options, progress
 }
 
 func (r *rig) fit(ctx context.Context, options Options, progress schema.Progress) (*detect.Model, error) {
-	pictures, err := r.collect(ctx, options)
+	pictures, err := r.collect(ctx, options, registry.Default())
 	if err != nil {
 		return nil, err
 	}

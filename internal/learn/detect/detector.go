@@ -171,13 +171,16 @@ func (d *Detector) refine(exposures []exposure, guesses [][]guess) error {
 
 // report keeps the confident guesses within range, and of two on the same ground the surer.
 func (d *Detector) report(camera int, guesses []guess) (found []Found) {
-	slices.SortStableFunc(guesses, func(a, b guess) int { return cmp.Compare(doubt(a.score, a.spreadM), doubt(b.score, b.spreadM)) })
+	slices.SortStableFunc(guesses, func(a, b guess) int {
+		return cmp.Compare(doubt(a.score, a.spreadM), doubt(b.score, b.spreadM))
+	})
 	kept, least := guesses[:0], leastScore
 	if d.refiner == nil {
 		least = leastHeat
 	}
 	for _, g := range guesses {
-		if g.score >= least && max(g.spreadM[0], g.spreadM[1]) <= mostSpreadM && math.Hypot(g.CenterM.X, g.CenterM.Y) <= RangeM &&
+		if g.score >= least && max(g.spreadM[0], g.spreadM[1]) <= mostSpreadM &&
+			math.Hypot(g.CenterM.X, g.CenterM.Y) <= RangeM &&
 			!slices.ContainsFunc(kept, func(other guess) bool { return Overlap(&g.Box, &other.Box, sameGround) }) {
 			kept = append(kept, g)
 			found = append(found, Found{

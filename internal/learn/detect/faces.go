@@ -3,9 +3,6 @@ package detect
 import (
 	"math"
 
-	"github.com/gomlx/gomlx/core/graph"
-
-	"beamloom/internal/learn/neural"
 	"beamloom/schema"
 )
 
@@ -159,20 +156,4 @@ func (s *stance) corrected(fleet *Fleet, outputs []float32) guess {
 	g.CenterM.X, g.CenterM.Y, g.YawRad = centerM.X, centerM.Y, wrap(s.YawRad+s.handedness*g.YawRad)
 	g.spreadM = [2]float64{g.spreadM[0] * s.unitsM[0], g.spreadM[1] * s.unitsM[1]}
 	return g
-}
-
-// refiner passes each pair of columns through one layer, and all of them through a perceptron that the stance steers.
-func refiner(outputs int) neural.Architecture {
-	const strips, stripWidth, width = faceColumns / 2, 48, 256
-	return func(l neural.Layers, features *neural.Node) *neural.Node {
-		batch, inputs := features.Shape().Dim(0), features.Shape().Dim(1)
-		x := l.In("strips").Dense(neural.Columns(features, 0, strips, faceValues/strips), stripWidth)
-		where := l.In("stance").Dense(neural.Columns(features, faceValues, inputs-faceValues), width/2)
-		x = l.In("faces").Dense(graph.Concatenate([]*neural.Node{graph.Reshape(x, batch, -1), where}, 1), width)
-		for block := range 2 {
-			steered := graph.Mul(x, graph.OnePlus(l.In("gain%d", block).Linear(where, width)))
-			x = graph.Add(x, l.In("block%d", block).Perceptron(graph.Concatenate([]*neural.Node{steered, where}, 1), width, width))
-		}
-		return l.In("output").Linear(x, outputs)
-	}
 }

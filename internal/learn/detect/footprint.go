@@ -29,8 +29,8 @@ func Overlap(a, b *schema.Box, scale float64) bool {
 	return true
 }
 
-// entryDepthM is where a ray enters a box about the origin. It is not positive if the ray does not.
-func entryDepthM(eyeM, ray, halfM schema.Vec3) float64 {
+// EntryDepthM is where a ray enters a box about the origin. It is not positive if the ray does not.
+func EntryDepthM(eyeM, ray, halfM schema.Vec3) float64 {
 	near, far := 0.0, math.Inf(1)
 	cut := func(eyeM, ray, halfM float64) {
 		inverse := 1 / ray

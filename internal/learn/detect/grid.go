@@ -3,10 +3,6 @@ package detect
 import (
 	"math"
 
-	"github.com/gomlx/gomlx/core/graph"
-	"github.com/gomlx/gomlx/ml/layers/activation"
-
-	"beamloom/internal/learn/neural"
 	"beamloom/schema"
 )
 
@@ -38,7 +34,12 @@ func newGrid(size string, lenses []lens) grid {
 
 func (g grid) cells() int { return g.columns * g.rows }
 
-func (g grid) inputs() int { return g.cells() * cellValues }
+func (g grid) inputs() int {
+	if g.paper {
+		return 3 * g.cells() * g.cellPx * g.cellPx
+	}
+	return g.cells() * cellValues
+}
 
 func (g grid) middle(cell int) (x, y float64) {
 	return (float64(cell%g.columns) + 0.5) * float64(g.cellPx), (float64(cell/g.columns) + 0.5) * float64(g.cellPx)
@@ -66,15 +67,16 @@ func newViews(size string, cameras []schema.Sensor) []view {
 			ray := l.ray(x, y)
 			bearingRad, slope := math.Atan2(ray.Y, ray.X), ray.Z/max(math.Hypot(ray.X, ray.Y), 0.1)
 			v.bearingsRad = append(v.bearingsRad, bearingRad)
+			if g.paper {
+				continue
+			}
 			// The ground's distance goes with the inverse of the slope, so the rows near the horizon are told apart finely.
 			for j, value := range [rayValues]float64{
 				2 * math.Cos(bearingRad), 2 * math.Sin(bearingRad), 2 * math.Tanh(5*math.Sin(bearingRad)),
 				2 * math.Cos(2*bearingRad), 4 * math.Tanh(2*slope), 2 * math.Tanh(12*slope),
 				math.Abs(x-l.middleX) / l.middleX, math.Log(l.focalPx / 160),
 			} {
-				if !g.paper {
-					v.blank[(cell+1)*cellValues-rayValues+j] = float32(value)
-				}
+				v.blank[(cell+1)*cellValues-rayValues+j] = float32(value)
 			}
 		}
 		views[i] = v
@@ -82,10 +84,27 @@ func newViews(size string, cameras []schema.Sensor) []view {
 	return views
 }
 
-// describe writes the keypoint network's input, cell by cell.
+// yawZeroRad is what a cell's yaw counts from. The paper's network is not told where a cell looks, and so can only give
+// the angle at which it sees a vehicle.
+func (v *view) yawZeroRad(cell int) float64 {
+	if v.paper {
+		return v.bearingsRad[cell]
+	}
+	return 0
+}
+
+// describe writes the keypoint network's input: the paper's pixel by pixel, and the compact one's cell by cell.
 func (v *view) describe(picture *pyramid, features []float32) {
 	copy(features, v.blank)
 	fine, half := &picture[0], &picture[1]
+	if v.paper {
+		for y := range fine.height {
+			for x, colour := range fine.row(y)[:fine.width] {
+				shade(features[3*(y*v.columns*v.cellPx+x):], colour)
+			}
+		}
+		return
+	}
 	for y := range fine.height / 2 {
 		upper, lower, below, colours := fine.row(2*y), fine.row(2*y+1), fine.row(2*y+2), half.row(y)
 		values := features[y/cellPlaces*v.columns*cellValues+y%cellPlaces*cellPlaces*placeValues:]
@@ -94,35 +113,5 @@ func (v *view) describe(picture *pyramid, features []float32) {
 			describe(values[x/cellPlaces*cellValues+x%cellPlaces*placeValues:], colours[x],
 				contrast(a[0], a[1])+contrast(a[1], a[2]), contrast(a[0], b[0])+contrast(b[0], c))
 		}
-	}
-}
-
-// architecture is a U-shaped network over maps of stride 8, 16 and 32. It has few and wide layers and no
-// normalisation, since the CPU is quick at matrix products and slow at passes over large maps.
-func (g grid) architecture(outputs int) neural.Architecture {
-	const fineWidth, middleWidth, coarseWidth = 32, 64, 96
-	return func(l neural.Layers, features *neural.Node) *neural.Node {
-		batch := features.Shape().Dim(0)
-		filter := func(name string, x *neural.Node, stride, width int) *neural.Node {
-			return activation.Relu(l.In("%s", name).Filter(x, 3, stride, width))
-		}
-		// Each cell of the coarser map gives the four under it their own values.
-		join := func(name string, fine, coarse *neural.Node) *neural.Node {
-			rows, columns, width := coarse.Shape().Dim(1), coarse.Shape().Dim(2), fine.Shape().Dim(3)
-			spread := graph.Reshape(l.In("%s", name).Linear(coarse, 4*width), batch*rows, columns, 2, 2*width)
-			return graph.Add(fine, graph.Reshape(graph.Transpose(spread, 1, 2), fine.Shape().Dimensions...))
-		}
-		fine := l.In("cells").Dense(graph.Reshape(features, batch, g.rows, g.columns, cellValues), 2*fineWidth)
-		fine = l.In("fine").Dense(fine, fineWidth)
-		middle := filter("down1", fine, 2, middleWidth)
-		middle = graph.Add(middle, filter("middle", middle, 1, middleWidth))
-		coarse := filter("down2", middle, 2, coarseWidth)
-		coarse = graph.Add(coarse, filter("coarse1", coarse, 1, coarseWidth))
-		coarse = graph.Add(coarse, filter("coarse2", coarse, 1, coarseWidth))
-		middle = join("up2", middle, coarse)
-		middle = graph.Add(middle, filter("merged2", middle, 1, middleWidth))
-		fine = join("up1", fine, middle)
-		fine = graph.Add(fine, filter("merged1", fine, 1, fineWidth))
-		return graph.Reshape(l.In("head").Perceptron(fine, outputs, 2*fineWidth), batch, -1)
 	}
 }

@@ -37,7 +37,7 @@ func (m *marker) probe(v *view, boxes []schema.Box) {
 		v.eachRow(&boxes[i], func(row, first, end int) {
 			ray := body.LocalDirection(v.ray(probePx/2, probePx*(float64(row)+0.5)))
 			for at := row*columns + first; at < row*columns+end; at++ {
-				depthM := float32(entryDepthM(eyeM, ray.AddScaled(step, float64(at-row*columns)), halfM))
+				depthM := float32(EntryDepthM(eyeM, ray.AddScaled(step, float64(at-row*columns)), halfM))
 				if depthM > 0 && (m.owners[at] == 0 || depthM < m.depthsM[at]) {
 					m.depthsM[at], m.owners[at] = depthM, int32(i+1)
 				}
@@ -64,8 +64,9 @@ func zeroed[T any](buffer []T, length int) []T {
 }
 
 // mark writes a picture's targets. A vehicle's keypoint is the middle of what is seen of its box, which for a whole
-// vehicle is close to its projected centre, and which a vehicle that is cut off or half hidden has too. Its heat falls
-// off from there, and stays on the vehicle. All its cells learn its box, each by its heat.
+// vehicle is close to its projected centre, and which a vehicle that is cut off or half hidden has too. The paper
+// size takes the projected centre itself wherever that is seen. The heat falls off from the keypoint, and stays on the
+// vehicle. All its cells learn its box, each by its heat.
 func (m *marker) mark(v *view, fleet *Fleet, boxes []schema.Box, targets []float32) {
 	clear(targets)
 	m.probe(v, boxes)
@@ -82,7 +83,7 @@ func (m *marker) mark(v *view, fleet *Fleet, boxes []schema.Box, targets []float
 		for cell, share := range m.shares {
 			row := targets[cell*fleet.outputs():][:fleet.outputs()]
 			if heat := share / peak; heat > max(row[heatAt], 0.02) {
-				fleet.encode(box, box.YawRad, row)
+				fleet.encode(box, box.YawRad-v.yawZeroRad(cell), row)
 				row[heatAt], row[weightAt] = heat, importance(rangeM)*share/sum
 				row[placeAt] = float32(rangeGain * math.Log(rangeM/usualRangeM))
 				row[placeAt+1] = float32(bearingGain * wrap(bearingRad-v.bearingsRad[cell]))
@@ -116,6 +117,13 @@ func (m *marker) spreadHeat(v *view, box *schema.Box, owner int32) bool {
 	}
 	keyX, keyY, blur := sumX/count, sumY/count, float64(v.cellPx*v.cellPx)/4
 	varianceX, varianceY := blur+(squaresX/count-keyX*keyX)/8, blur+(squaresY/count-keyY*keyY)/8
+	if centerM := v.LocalPoint(box.CenterM); v.paper && centerM.X > 0 {
+		x, y := v.project(centerM)
+		column, row, columns := int(math.Floor(x/probePx)), int(math.Floor(y/probePx)), v.width/probePx
+		if column >= 0 && column < columns && row >= 0 && row < v.height/probePx && m.owners[row*columns+column] == owner {
+			keyX, keyY = x, y
+		}
+	}
 	for cell, share := range m.shares {
 		if share > 0 {
 			x, y := v.middle(cell)
@@ -181,6 +189,7 @@ func (v *view) voteOf(fleet *Fleet, cell int, outputs []float32) vote {
 		rangeM:     usualRangeM * math.Exp(min(float64(outputs[placeAt])/rangeGain, 5)),
 		bearingRad: v.bearingsRad[cell] + float64(outputs[placeAt+1])/bearingGain,
 	}
+	cast.YawRad = wrap(cast.YawRad + v.yawZeroRad(cell))
 	sin, cos := math.Sincos(cast.bearingRad)
 	cast.CenterM.X, cast.CenterM.Y = v.OriginM.X+cast.rangeM*cos, v.OriginM.Y+cast.rangeM*sin
 	radialM, sidewaysM := cast.spreadM[0]*cast.rangeM/rangeGain, cast.spreadM[1]*cast.rangeM/bearingGain

@@ -19,7 +19,9 @@ func doubt(score float64, spreadM [2]float64) float64 {
 // marked as duplicates, and the surest moves to their mean position, weighted by the inverse variances.
 func Merge(cameras []schema.Sensor, byPicture [][]Found) []Found {
 	all := slices.Concat(byPicture...)
-	slices.SortStableFunc(all, func(a, b Found) int { return cmp.Compare(doubt(a.Score, a.SpreadM), doubt(b.Score, b.SpreadM)) })
+	slices.SortStableFunc(all, func(a, b Found) int {
+		return cmp.Compare(doubt(a.Score, a.SpreadM), doubt(b.Score, b.SpreadM))
+	})
 	boxes := make([]schema.Box, len(all))
 	for i := range all {
 		boxes[i] = all[i].OnRoof(cameras)

@@ -34,10 +34,14 @@ var shades, edges = func() (shades [256]float32, edges [2048]float32) {
 	return shades, edges
 }()
 
-// describe takes contrasts that are each summed over two pairs of pixels.
+func shade(values []float32, colour pixel) {
+	values[0], values[1], values[2] = shades[uint8(colour)], shades[uint8(colour>>16)], shades[uint8(colour>>32)]
+}
+
+// describe takes contrasts of up to two pairs of pixels each.
 func describe(values []float32, colour pixel, across, down int) {
 	_ = values[placeValues-1]
-	values[0], values[1], values[2] = shades[uint8(colour)], shades[uint8(colour>>16)], shades[uint8(colour>>32)]
+	shade(values, colour)
 	values[3], values[4] = edges[across&2047], edges[down&2047]
 }
 

@@ -155,7 +155,8 @@ func (s *Scorer) Scores() *Scores {
 		kinds[o.kind] = true
 	}
 	for _, kind := range slices.Sorted(maps.Keys(kinds)) {
-		scores.ByType = append(scores.ByType, s.quality(kind, func(o *outcome) bool { return o.kind == kind && o.rangeM < NearM }))
+		scores.ByType = append(scores.ByType,
+			s.quality(kind, func(o *outcome) bool { return o.kind == kind && o.rangeM < NearM }))
 	}
 	return scores
 }
