@@ -6,15 +6,16 @@ import (
 	"testing"
 
 	"beamloom/internal/learn"
+	"beamloom/internal/must"
 	"beamloom/workers/train"
-	. "beamloom/workers/train/traintest" //nolint:staticcheck // Must reads best unqualified
+	"beamloom/workers/train/traintest"
 )
 
 // A model that always answers one group must score as that fixed interval does.
 func TestAConstantBCTEarnsWhatTheFixedIntervalEarns(t *testing.T) {
-	c := Street(t, 10)
-	Must(c.Train(t.Context(), train.Options{Model: "bct-position", Settings: map[string]any{"epochs": 1}}))(t)
-	stored := Must(c.Load("bct-position"))(t).Stored
+	c := traintest.Street(t, 10)
+	must.Get(c.Train(t.Context(), train.Options{Model: "bct-position", Settings: map[string]any{"epochs": 1}}))
+	stored := must.Get(c.Load("bct-position")).Stored
 	for _, fit := range stored.Fits {
 		for _, array := range fit.Weights {
 			if clear(array.Values); array.Name == "output.bias" {
@@ -23,10 +24,10 @@ func TestAConstantBCTEarnsWhatTheFixedIntervalEarns(t *testing.T) {
 		}
 	}
 	var archive bytes.Buffer
-	Must(0, stored.Write(&archive))(t)
-	Must(0, c.Dataset.WriteFile("models/default/twos.zip", archive.Bytes()))(t)
+	must.Do(stored.Write(&archive))
+	must.Do(c.Dataset.WriteFile("models/default/twos.zip", archive.Bytes()))
 
-	r := Must(Run(t.Context(), c, Options{Split: train.AllSplits, Models: []string{"twos"}}))(t)
+	r := must.Get(Run(t.Context(), c, Options{Split: train.AllSplits, Models: []string{"twos"}}))
 	for _, share := range AlignmentShares {
 		if got, want := r.Holds("twos", share)[0], r.Holds(FixedBCT, share)[1]; want.Snapshots != 2 || got.ATRR != want.ATRR {
 			t.Errorf("got %+v, want %+v", got, want)
@@ -34,7 +35,7 @@ func TestAConstantBCTEarnsWhatTheFixedIntervalEarns(t *testing.T) {
 	}
 	links, twos := 0, 0.0
 	for link, err := range c.Links(t.Context(), train.AllSplits) {
-		if best := Must(link, err)(t).Label.Best; best != nil && link.Snapshot >= learn.BCTFrames-1 {
+		if best := must.Get(link, err).Label.Best; best != nil && link.Snapshot >= learn.BCTFrames-1 {
 			if links++; best.BCT == 2 {
 				twos++
 			}

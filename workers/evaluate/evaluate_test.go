@@ -12,11 +12,12 @@ import (
 	"testing"
 
 	"beamloom/internal/learn"
+	"beamloom/internal/must"
 	"beamloom/schema"
 	"beamloom/schema/dataset"
 	"beamloom/workers/label"
 	"beamloom/workers/train"
-	. "beamloom/workers/train/traintest" //nolint:staticcheck // Must reads best unqualified
+	"beamloom/workers/train/traintest"
 )
 
 func find(t *testing.T, r *Result, model, subset string, top int) Score {
@@ -30,24 +31,24 @@ func find(t *testing.T, r *Result, model, subset string, top int) Score {
 
 func file(t *testing.T, name, content string) string {
 	path := filepath.Join(t.TempDir(), name)
-	Must(0, os.WriteFile(path, []byte(content), 0o644))(t)
+	must.Do(os.WriteFile(path, []byte(content), 0o644))
 	return path
 }
 
 func testLinks(t *testing.T, c *train.Corpus) (links []train.Link) {
 	for batch, err := range c.Batches(t.Context(), dataset.Test, "los") {
-		links = append(links, Must(batch, err)(t)...)
+		links = append(links, must.Get(batch, err)...)
 	}
 	return links
 }
 
 func TestBoxesTellWhatPositionCannot(t *testing.T) {
-	c := Street(t, 10)
+	c := traintest.Street(t, 10)
 	for name, boxes := range map[string]string{"seen": "visible", "told": "all"} {
 		settings := map[string]any{"epochs": 25, "batch": 48, "boxes": boxes}
-		Must(c.Train(t.Context(), train.Options{Model: "vbala-corrected", Name: name, Settings: settings}))(t)
+		must.Get(c.Train(t.Context(), train.Options{Model: "vbala-corrected", Name: name, Settings: settings}))
 	}
-	r := Must(Run(t.Context(), c, Options{PositionErrorsM: []float64{10}}))(t)
+	r := must.Get(Run(t.Context(), c, Options{PositionErrorsM: []float64{10}}))
 	seen, told, position := find(t, r, "seen", All, 1), find(t, r, "told", All, 1), find(t, r, learn.Position, All, 1)
 	if seen.Accuracy < 0.9 || told.Accuracy > 0.8 || position.Accuracy > 0.8 {
 		t.Errorf("only the camera knows of a blockage, but got %g, %g and %g",
@@ -59,13 +60,13 @@ func TestBoxesTellWhatPositionCannot(t *testing.T) {
 	if lost, _ := r.Find("seen", All, 1, 10); lost.Links != seen.Links || lost.ATRR > seen.ATRR-0.1 {
 		t.Errorf("a position error of 10 m gives %+v", lost)
 	}
-	if r.Links != 2*Snapshots-1 || r.LinksWithoutBeams != 1 || seen.ATRRInterval != nil || len(r.Notes) != 2 {
+	if r.Links != 2*traintest.Snapshots-1 || r.LinksWithoutBeams != 1 || seen.ATRRInterval != nil || len(r.Notes) != 2 {
 		t.Errorf("one test episode has one link without beams and no interval, got %+v", r)
 	}
 
 	var csv bytes.Buffer
-	Must(0, WritePredictions(t.Context(), &csv, c, Must(c.Load("seen"))(t), train.AllSplits, 3))(t)
-	r = Must(Run(t.Context(), c, Options{Predictions: []string{file(t, "seen.csv", csv.String())}}))(t)
+	must.Do(WritePredictions(t.Context(), &csv, c, must.Get(c.Load("seen")), train.AllSplits, 3))
+	r = must.Get(Run(t.Context(), c, Options{Predictions: []string{file(t, "seen.csv", csv.String())}}))
 	for _, subset := range subsets {
 		own, read := find(t, r, "seen", subset, 3), find(t, r, "seen (2)", subset, 3)
 		if own.ATRR != read.ATRR || own.Accuracy != read.Accuracy {
@@ -78,7 +79,7 @@ func TestBoxesTellWhatPositionCannot(t *testing.T) {
 }
 
 func TestScoresFollowFromTheLabels(t *testing.T) {
-	c := Street(t, 60, "models.position.epochs=1")
+	c := traintest.Street(t, 60, "models.position.epochs=1")
 	text := "Receiver;Station;Episode;Snapshot;Pair 1;Pair 2\r\n"
 	var best, third, nlos, kept, unchanged, ahead float64
 	links := testLinks(t, c)
@@ -103,7 +104,7 @@ func TestScoresFollowFromTheLabels(t *testing.T) {
 			kept++
 		}
 	}
-	r := Must(Run(t.Context(), c, Options{Predictions: []string{file(t, "mine.csv", text)}}))(t)
+	r := must.Get(Run(t.Context(), c, Options{Predictions: []string{file(t, "mine.csv", text)}}))
 	one, two := find(t, r, "mine", NLOS, 1), find(t, r, "mine", NLOS, 2)
 	if one.Accuracy != 0 || math.Abs(one.ATRR-third/best) > 1e-6 || one.Links != int(nlos) || one.ATRRInterval == nil {
 		t.Errorf("got %+v, want an ATRR of %g", one, third/best)
@@ -117,7 +118,7 @@ func TestScoresFollowFromTheLabels(t *testing.T) {
 	if got := r.Blockage[0]; got.Ahead != 1 || got.Accuracy != unchanged/ahead || r.Blockage[1].Accuracy != 0 {
 		t.Errorf("got %+v, want %g one snapshot ahead and 0 for two", r.Blockage, unchanged/ahead)
 	}
-	for _, want := range Must(label.Figures(c.Labels))(t).FixedBCT {
+	for _, want := range must.Get(label.Figures(c.Labels)).FixedBCT {
 		got := r.BCT[slices.IndexFunc(r.BCT, func(h Hold) bool { return h.Snapshots == want.Snapshots })]
 		if math.Abs(got.ATRR-want.ATRRThird) > 1e-6 {
 			t.Errorf("got %+v, and the dataset card has %+v", got, want)
@@ -126,7 +127,7 @@ func TestScoresFollowFromTheLabels(t *testing.T) {
 }
 
 func TestFaultyPredictionsAreRefused(t *testing.T) {
-	c := Street(t, 10, "models.position.epochs=1")
+	c := traintest.Street(t, 10, "models.position.epochs=1")
 	const keys = "episode,snapshot,station,receiver,"
 	for want, text := range map[string]string{
 		":2: pair_1 is 64, but must be from 0 to 63": keys + "pair_1\n0,0,west,car,64\n",
@@ -147,13 +148,13 @@ func TestFaultyPredictionsAreRefused(t *testing.T) {
 }
 
 func TestStaleModelsAreRefusedOrNoted(t *testing.T) {
-	c := Street(t, 10, "models.position.epochs=1")
-	Must(c.Train(t.Context(), train.Options{Model: learn.Position, Name: "old", Settings: map[string]any{"epochs": 1}}))(t)
-	c = Extend(t, c.Dataset, 11)
+	c := traintest.Street(t, 10, "models.position.epochs=1")
+	must.Get(c.Train(t.Context(), train.Options{Model: learn.Position, Name: "old", Settings: map[string]any{"epochs": 1}}))
+	c = traintest.Extend(t, c.Dataset, 11)
 	if _, err := Run(t.Context(), c, Options{}); !errors.Is(err, train.ErrStale) {
 		t.Errorf("got %v, want ErrStale", err)
 	}
-	r := Must(Run(t.Context(), c, Options{SkipStale: true}))(t)
+	r := must.Get(Run(t.Context(), c, Options{SkipStale: true}))
 	if _, found := r.Find("old", All, 1, 0); found || !strings.Contains(r.Notes[0], "old is left out") {
 		t.Errorf("got the notes %q", r.Notes)
 	}

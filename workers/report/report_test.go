@@ -12,19 +12,20 @@ import (
 	"strings"
 	"testing"
 
+	"beamloom/internal/must"
 	"beamloom/workers/evaluate"
-	. "beamloom/workers/train/traintest" //nolint:staticcheck // Must reads best unqualified
+	"beamloom/workers/train/traintest"
 )
 
 func TestReportIsWholeOfflineAndRepeatable(t *testing.T) {
-	c := Street(t, 10, "models.position.epochs=2")
-	scores := Must(evaluate.Run(t.Context(), c, evaluate.Options{PositionErrorsM: evaluate.PaperPositionErrorsM}))(t)
+	c := traintest.Street(t, 10, "models.position.epochs=2")
+	scores := must.Get(evaluate.Run(t.Context(), c, evaluate.Options{PositionErrorsM: evaluate.PaperPositionErrorsM}))
 	const odd = `<b>&"R_1"%`
 	for i := range scores.Scores {
 		scores.Scores[i].Model = strings.Replace(scores.Scores[i].Model, evaluate.KeepLastBeam, odd, 1)
 	}
 	scores.Methods[1].Name = odd
-	page := Must(os.ReadFile(Must(Write(t.Context(), c, scores))(t)))(t)
+	page := must.Get(os.ReadFile(must.Get(Write(t.Context(), c, scores))))
 	folder := filepath.Join(c.Dataset.Dir, "report")
 
 	if outside := regexp.MustCompile(`(src|href)="[^d#]`).Find(page); outside != nil || bytes.Contains(page, []byte(odd)) {
@@ -39,22 +40,22 @@ func TestReportIsWholeOfflineAndRepeatable(t *testing.T) {
 		t.Error("8 beams are compared with the paper's 64")
 	}
 	for _, name := range regexp.MustCompile(`<code>([\w-]+\.\w+)</code>`).FindAllSubmatch(page, -1) {
-		content := Must(os.ReadFile(filepath.Join(folder, string(name[1]))))(t)
+		content := must.Get(os.ReadFile(filepath.Join(folder, string(name[1]))))
 		if filepath.Ext(string(name[1])) == ".svg" {
 			checkSVG(t, name[1], content)
 		}
 	}
-	tex := Must(os.ReadFile(filepath.Join(folder, "scores.tex")))(t)
+	tex := must.Get(os.ReadFile(filepath.Join(folder, "scores.tex")))
 	if !bytes.Contains(tex, []byte(`\textless{}b\textgreater{}\&"R\_1"\%`)) {
 		t.Errorf("the name is not escaped in\n%s", tex)
 	}
-	if again := Must(os.ReadFile(Must(Write(t.Context(), c, scores))(t)))(t); !bytes.Equal(page, again) {
+	if again := must.Get(os.ReadFile(must.Get(Write(t.Context(), c, scores)))); !bytes.Equal(page, again) {
 		t.Error("a second report differs")
 	}
 
-	Must(0, os.WriteFile(filepath.Join(folder, "mine.svg"), nil, 0o644))(t)
-	Must(Write(t.Context(), c, nil))(t)
-	left := Must(filepath.Glob(filepath.Join(folder, "*")))(t)
+	must.Do(os.WriteFile(filepath.Join(folder, "mine.svg"), nil, 0o644))
+	must.Get(Write(t.Context(), c, nil))
+	left := must.Get(filepath.Glob(filepath.Join(folder, "*")))
 	if !slices.Contains(left, filepath.Join(folder, "mine.svg")) ||
 		slices.Contains(left, filepath.Join(folder, "scores.csv")) {
 		t.Errorf("a report must remove its own leftovers and nothing else, got %v", left)

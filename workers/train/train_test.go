@@ -11,11 +11,12 @@ import (
 	"testing"
 
 	"beamloom/internal/learn"
+	"beamloom/internal/must"
 	"beamloom/scenarios"
 	"beamloom/schema"
 	"beamloom/schema/dataset"
 	"beamloom/workers/train"
-	. "beamloom/workers/train/traintest" //nolint:staticcheck // Must reads best unqualified
+	"beamloom/workers/train/traintest"
 )
 
 func wantBadInput(t *testing.T, err error, text string) {
@@ -36,11 +37,11 @@ func showing(progress schema.Progress) train.Jobs {
 var quick = train.Options{Model: learn.Position, Settings: map[string]any{"epochs": 6, "batch": 32}}
 
 func TestEachStationLearnsItsOwnTrainingPairs(t *testing.T) {
-	c := Street(t, 10)
-	stored := Must(c.Train(t.Context(), quick))(t)
+	c := traintest.Street(t, 10)
+	stored := must.Get(c.Train(t.Context(), quick))
 	want := map[string][]int{}
 	for label, err := range c.Labels.All() {
-		if Must(0, err)(t); label.Split == dataset.Train && label.Best != nil {
+		if must.Do(err); label.Split == dataset.Train && label.Best != nil {
 			want[label.Station] = append(want[label.Station], label.Best.TopPairs[0])
 		}
 	}
@@ -61,10 +62,10 @@ func TestEachStationLearnsItsOwnTrainingPairs(t *testing.T) {
 }
 
 func TestAnInterruptedRunResumesToTheSameBytes(t *testing.T) {
-	c := Street(t, 10)
-	Must(c.Train(t.Context(), quick))(t)
-	whole := Must(os.ReadFile(modelPath(c, "position.zip")))(t)
-	Must(0, os.Remove(modelPath(c, "position.zip")))(t)
+	c := traintest.Street(t, 10)
+	must.Get(c.Train(t.Context(), quick))
+	whole := must.Get(os.ReadFile(modelPath(c, "position.zip")))
+	must.Do(os.Remove(modelPath(c, "position.zip")))
 
 	ctx, cancel := context.WithCancel(t.Context())
 	options := quick
@@ -76,48 +77,48 @@ func TestAnInterruptedRunResumesToTheSameBytes(t *testing.T) {
 	if _, err := c.Train(ctx, options); !errors.Is(err, context.Canceled) {
 		t.Fatalf("got %v, want an interruption", err)
 	}
-	if names := Must(c.Trained())(t); len(names) > 0 {
+	if names := must.Get(c.Trained()); len(names) > 0 {
 		t.Errorf("an unfinished model counts as trained: %v", names)
 	}
 	// A cache that was cut short is made again.
-	for _, cache := range Must(filepath.Glob(modelPath(c, "_cache/*")))(t) {
-		Must(0, os.Truncate(cache, 100))(t)
+	for _, cache := range must.Get(filepath.Glob(modelPath(c, "_cache/*"))) {
+		must.Do(os.Truncate(cache, 100))
 	}
 	var reports []int
 	options.Jobs = showing(func(done, _ int) { reports = append(reports, done) })
 	for range 2 {
-		Must(c.Train(t.Context(), options))(t)
+		must.Get(c.Train(t.Context(), options))
 	}
 	if !slices.Equal(reports, []int{8, 9, 10, 11, 12}) {
 		t.Errorf("got progress %v, want the last four epochs once", reports)
 	}
-	if !bytes.Equal(whole, Must(os.ReadFile(modelPath(c, "position.zip")))(t)) {
+	if !bytes.Equal(whole, must.Get(os.ReadFile(modelPath(c, "position.zip")))) {
 		t.Error("the resumed model differs from the unbroken one")
 	}
-	if left := Must(filepath.Glob(modelPath(c, "*.checkpoint")))(t); len(left) > 0 {
+	if left := must.Get(filepath.Glob(modelPath(c, "*.checkpoint"))); len(left) > 0 {
 		t.Errorf("the checkpoint was left: %v", left)
 	}
 }
 
 func TestAGrownDatasetRefusesItsOldModel(t *testing.T) {
-	c := Street(t, 10)
-	Must(c.Train(t.Context(), quick))(t)
-	caches := Must(filepath.Glob(modelPath(c, "_cache/*")))(t)
-	c = Extend(t, c.Dataset, 15)
+	c := traintest.Street(t, 10)
+	must.Get(c.Train(t.Context(), quick))
+	caches := must.Get(filepath.Glob(modelPath(c, "_cache/*")))
+	c = traintest.Extend(t, c.Dataset, 15)
 	_, err := c.Load(learn.Position)
 	if wantBadInput(t, err, "train it again"); !errors.Is(err, train.ErrStale) {
 		t.Errorf("got %v, want ErrStale", err)
 	}
-	Must(c.Train(t.Context(), quick))(t)
-	Must(c.Load(learn.Position))(t)
-	now := Must(filepath.Glob(modelPath(c, "_cache/*")))(t)
+	must.Get(c.Train(t.Context(), quick))
+	must.Get(c.Load(learn.Position))
+	now := must.Get(filepath.Glob(modelPath(c, "_cache/*")))
 	if len(now) != len(caches) || slices.ContainsFunc(now, func(name string) bool { return slices.Contains(caches, name) }) {
 		t.Errorf("the caches %v must give way to new ones, got %v", caches, now)
 	}
 }
 
 func TestTrainingRefuses(t *testing.T) {
-	c := Street(t, 1, "sensors=null")
+	c := traintest.Street(t, 1, "sensors=null")
 	for want, options := range map[string]train.Options{
 		"split 8/1/1":              quick,
 		"the models are position":  {Model: "vbalaa"},
@@ -128,16 +129,16 @@ func TestTrainingRefuses(t *testing.T) {
 		_, err := c.Train(t.Context(), options)
 		wantBadInput(t, err, want)
 	}
-	_, err := Street(t, 1).Train(t.Context(), train.Options{Model: "boxvote"})
+	_, err := traintest.Street(t, 1).Train(t.Context(), train.Options{Model: "boxvote"})
 	wantBadInput(t, err, "split 8/1/1") // and no detector is trained for it
-	Must(0, c.Dataset.WriteFile("models/default/position.zip", []byte("someone's notes")))(t)
+	must.Do(c.Dataset.WriteFile("models/default/position.zip", []byte("someone's notes")))
 	_, err = c.Train(t.Context(), quick)
 	wantBadInput(t, err, "move it away")
 }
 
 func TestSettingsAreCheckedLikeAScenario(t *testing.T) {
-	c := Street(t, 1)
-	design := Must(learn.NewDesign("vbala", Must(c.Settings("vbala", []string{"batch=7", "models.vbala.seed=3"}))(t)))(t)
+	c := traintest.Street(t, 1)
+	design := must.Get(learn.NewDesign("vbala", must.Get(c.Settings("vbala", []string{"batch=7", "models.vbala.seed=3"}))))
 	if got := design.Schedule(); got.Batch != 7 || got.Seed != 3 || got.Epochs != 5 {
 		t.Errorf("got %+v, want the two changes over the scenario's 5 epochs", got)
 	}
@@ -148,7 +149,7 @@ func TestSettingsAreCheckedLikeAScenario(t *testing.T) {
 }
 
 func TestChoose(t *testing.T) {
-	seeing, blind := Must(scenarios.Load("tiny", nil, nil))(t), Must(scenarios.Load("tiny", []string{"sensors=null"}, nil))(t)
+	seeing, blind := must.Get(scenarios.Load("tiny", nil, nil)), must.Get(scenarios.Load("tiny", []string{"sensors=null"}, nil))
 	everything := slices.Insert(slices.DeleteFunc(learn.Names(), func(name string) bool { return name == "detector" }), 1, "detector")
 	for _, c := range []struct {
 		scenario        *scenarios.Scenario

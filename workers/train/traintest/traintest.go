@@ -8,6 +8,7 @@ package traintest
 import (
 	"testing"
 
+	"beamloom/internal/must"
 	"beamloom/scenarios"
 	"beamloom/schema"
 	"beamloom/schema/dataset"
@@ -18,27 +19,16 @@ import (
 // Snapshots is the length of each episode.
 const Snapshots = 12
 
-// Must fails the test on an error: Must(f())(t).
-func Must[T any](value T, err error) func(testing.TB) T {
-	return func(t testing.TB) T {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-		return value
-	}
-}
-
 // Street makes the dataset in a temporary folder. Sets change its scenario.
 func Street(t testing.TB, episodes int, sets ...string) *train.Corpus {
 	t.Helper()
 	const radio = "array: {elements: [8, 1, 1]}, codebook: {kind: dft}"
-	s := Must(scenarios.Load("tiny", append([]string{
+	s := must.Get(scenarios.Load("tiny", append([]string{
 		"sensors=null", "sensors.front={kind: camera}", "receivers={" + radio + "}", "stations.rsu=null",
 		"stations.east={position: [30, -15, 3], yaw: 90, " + radio + "}",
 		"stations.west={position: [0, 0, 3], yaw: 90, zone: {forward: [-30, 2], left: [-19, -4]}, " + radio + "}",
 		"models.position={epochs: 10, batch: 32}",
-	}, sets...), nil))(t)
+	}, sets...), nil))
 	manifest := dataset.Manifest{
 		Identity: "traintest", Episodes: episodes, ShardEpisodes: 5, Seed: s.Seed, IntervalS: s.IntervalS,
 		Scenario: s.Resolved(), Sensors: s.SensorList(),
@@ -48,25 +38,25 @@ func Street(t testing.TB, episodes int, sets ...string) *train.Corpus {
 		manifest.Stations = append(manifest.Stations,
 			dataset.Station{Name: name, PositionM: station.PositionM, YawRad: schema.Radians(station.YawDeg)})
 	}
-	d := Must(dataset.Create(t.TempDir(), manifest))(t)
+	d := must.Get(dataset.Create(t.TempDir(), manifest))
 	return Extend(t, d, episodes)
 }
 
 // Extend brings the dataset to this many episodes and labels it again.
 func Extend(t testing.TB, d *dataset.Dataset, episodes int) *train.Corpus {
 	t.Helper()
-	Must(0, d.Update(func(m *dataset.Manifest) { m.Episodes = episodes }))(t)
-	for _, shard := range Must(d.Missing())(t) {
-		writer := Must(d.WriteSamples(shard))(t)
+	must.Do(d.Update(func(m *dataset.Manifest) { m.Episodes = episodes }))
+	for _, shard := range must.Get(d.Missing()) {
+		writer := must.Get(d.WriteSamples(shard))
 		for row := range (shard.Last - shard.First + 1) * Snapshots {
 			for _, station := range d.Stations {
-				Must(0, writer.Write(sample(station, shard.First+row/Snapshots, row%Snapshots)))(t)
+				must.Do(writer.Write(sample(station, shard.First+row/Snapshots, row%Snapshots)))
 			}
 		}
-		Must(0, writer.Commit())(t)
+		must.Do(writer.Commit())
 	}
-	Must(label.Refresh(t.Context(), d.Dir, label.Options{}))(t)
-	return Must(train.Open(d.Dir, ""))(t)
+	must.Get(label.Refresh(t.Context(), d.Dir, label.Options{}))
+	return must.Get(train.Open(d.Dir, ""))
 }
 
 func sample(station dataset.Station, episode, snapshot int) *dataset.Sample {
