@@ -3,6 +3,7 @@ package propagation
 import (
 	"math"
 
+	"beamloom/internal/scene/convex"
 	"beamloom/internal/scene/material"
 	"beamloom/schema"
 )
@@ -10,20 +11,22 @@ import (
 // strength bounds the field of a tube's rays, relative to the antenna's strongest. Its parts along the unit vectors
 // of zenith and azimuth are bounded apart, because streets mostly keep them apart and the ground treats them very
 // differently.
-type strength struct{ vertical, horizontal, whole float64 }
+type strength struct{ vertical, horizontal float64 }
 
 func strengthOf(a schema.Antenna) strength {
 	switch {
 	case a.Pose.TiltRad != 0:
-		return mixed(1)
+		return strength{1, 1}
 	case a.Element.Polarization == schema.Horizontal:
-		return strength{0, 1, 1}
+		return strength{0, 1}
 	default:
-		return strength{1, 0, 1}
+		return strength{1, 0}
 	}
 }
 
-func mixed(whole float64) strength { return strength{whole, whole, whole} }
+func (s strength) mix(share float64, other strength, otherShare float64) strength {
+	return strength{share*s.vertical + otherShare*other.vertical, share*s.horizontal + otherShare*other.horizontal}
+}
 
 const ceilingSteps = 256
 
@@ -62,20 +65,50 @@ func ceilingOf(surface *material.Surface) *ceiling {
 // lossless reports whether the bound on a reflection is 1 at every angle.
 func (c *ceiling) lossless() bool { return c.reflected[ceilingSteps].either == 1 }
 
-// reflect bounds the field after a face, for rays whose elevation has at most this sine.
-func (c *ceiling) reflect(s strength, normal vec, leastCosine, steepest float64) strength {
-	const trueRad, slack = 1e-4, 1e-3
-	share := c.reflected[int(max(0, min(leastCosine, 1))*ceilingSteps)]
-	next := mixed(s.whole * share.either)
-	switch {
-	case steepest > 0.9:
-		return next
-	case math.Abs(normal.X)+math.Abs(normal.Y) < trueRad:
-		next.vertical, next.horizontal = s.vertical*share.tm+slack*s.horizontal, s.horizontal*share.either+slack*s.vertical
-	case math.Abs(normal.Z) < trueRad:
-		crossed := c.crossed*steepest/math.Sqrt(1-steepest*steepest) + slack
-		next.vertical, next.horizontal = s.vertical*share.either+crossed*s.horizontal, s.horizontal*share.either+crossed*s.vertical
+// bounce is a tube's last interaction, as far as its strength depends on it.
+type bounce struct {
+	*ceiling
+	// normal is the face's, towards where the rays go on, along the axes of the picture.
+	normal         vec
+	level, upright bool
+	through        bool // the rays passed through the face
+}
+
+// set takes the camera before the face, and the normal towards it.
+func (b *bounce) set(c *ceiling, camera *convex.Camera, normal vec, through bool) {
+	const trueRad = 1e-4
+	b.ceiling, b.through = c, through
+	b.normal = vec{X: -normal.Dot(camera.U), Y: -normal.Dot(camera.V), Z: -normal.Dot(camera.W)}
+	b.level, b.upright = math.Abs(normal.X)+math.Abs(normal.Y) < trueRad, math.Abs(normal.Z) < trueRad
+}
+
+// gainIn bounds the power that the faces so far leave to the tube's rays through a part of its window. Every face is
+// judged anew, since a wall or the ground takes little from rays that graze it, and much from the few that go on.
+func (t *tube) gainIn(window *convex.Polygon) float64 {
+	const slack = 1e-3
+	var rays convex.Rays
+	window.Rays(&rays)
+	// Level and upright faces keep a ray's elevation. After any other, the two polarisations are not told apart.
+	steepest := window.Steepest(&t.Camera)
+	apart, tangent := steepest <= 0.9, steepest/math.Sqrt(1-steepest*steepest)
+	// From the last face back, this is what becomes of each polarisation.
+	whole, ofVertical, ofHorizontal := 1.0, strength{1, 0}, strength{0, 1}
+	for ; t.parent != nil; t = t.parent {
+		b := &t.bounce
+		if b.through {
+			whole, apart = whole*b.transmitted, false
+			continue
+		}
+		share := &b.reflected[min(max(int(rays.LeastCosine(b.normal)*ceilingSteps), 0), ceilingSteps)]
+		vertical, crossed := share.either, b.crossed*tangent+slack
+		if b.level {
+			vertical, crossed = share.tm, slack
+		}
+		ofVertical, ofHorizontal = ofVertical.mix(vertical, ofHorizontal, crossed), ofHorizontal.mix(share.either, ofVertical, crossed)
+		whole, apart = whole*share.either, apart && b.level != b.upright
 	}
-	next.whole = min(next.whole, math.Sqrt(next.vertical*next.vertical+next.horizontal*next.horizontal))
-	return next
+	if field := ofVertical.mix(t.emitted.vertical, ofHorizontal, t.emitted.horizontal); apart {
+		return min(whole*whole, field.vertical*field.vertical+field.horizontal*field.horizontal)
+	}
+	return whole * whole
 }

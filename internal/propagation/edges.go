@@ -2,6 +2,8 @@ package propagation
 
 import (
 	"math"
+	"math/bits"
+	"slices"
 
 	"beamloom/internal/scene"
 	"beamloom/internal/scene/convex"
@@ -21,42 +23,55 @@ type litEdge struct {
 func (s *search) lightEdges(t *tube, sights []scene.Patch) []litEdge {
 	s.lit = s.lit[:0]
 	s.litAt.clear(s.moment.WedgeCount())
+	var enter, leave [convex.MostCorners]float64
 	for _, sight := range sights {
-		base, offsets := s.moment.WedgesOf(sight.Face)
-		for _, offset := range offsets {
-			number := base + offset
-			wedge := s.moment.Wedge(number)
-			fromM, toM := stretchIn(&t.Camera, sight.Window, wedge)
-			if fromM >= toM {
-				continue
-			}
-			if at := s.litAt.get(number); at >= 0 {
-				s.lit[at].fromM, s.lit[at].toM = min(s.lit[at].fromM, fromM), max(s.lit[at].toM, toM)
-			} else if edge, open := edgeFrom(t.Camera.ApexM, wedge); open {
-				edge.wedge, edge.fromM, edge.toM = number, fromM, toM
-				s.litAt.set(number, int32(len(s.lit)))
-				s.lit = append(s.lit, edge)
+		rims := s.moment.RimsOf(sight.Face)
+		for i := range rims {
+			seen := sight.Window.ClipEach(&t.Camera, &rims[i].Segments, edgeSlackM, windowSlack, &enter, &leave)
+			for ; seen != 0; seen &= seen - 1 {
+				lane := bits.TrailingZeros8(seen) % convex.MostCorners
+				s.light(t, rims[i].Wedges[lane], enter[lane], leave[lane])
 			}
 		}
 	}
 	return s.lit
 }
 
-// stretchIn clips a wedge to a window. The wedge often is the window's side, so the window is widened a little.
+// light notes that the tube shines on a wedge between two shares of its length.
+func (s *search) light(t *tube, number int32, enter, leave float64) {
+	wedge := s.moment.Wedge(number)
+	fromM, toM := enter*wedge.LengthM, leave*wedge.LengthM
+	if at := s.litAt.get(number); at >= 0 {
+		s.lit[at].fromM, s.lit[at].toM = min(s.lit[at].fromM, fromM), max(s.lit[at].toM, toM)
+		return
+	}
+	at := len(s.lit)
+	lit := slices.Grow(s.lit, 1)[:at+1]
+	if edge := &lit[at]; edge.place(t.Camera.ApexM, wedge) {
+		edge.wedge, edge.fromM, edge.toM = number, fromM, toM
+		s.litAt.set(number, int32(at))
+		s.lit = lit
+	}
+}
+
+// A wedge often is a window's side, so the window is widened a little.
+const edgeSlackM = 4 * scene.FlatM
+
+// stretchIn clips a wedge to a window.
 func stretchIn(camera *convex.Camera, window *convex.Polygon, wedge *scene.Wedge) (fromM, toM float64) {
 	start, end := camera.Local(wedge.StartM), camera.Local(wedge.At(wedge.LengthM))
-	enter, leave := window.Clip(start, end, 4*scene.FlatM+windowSlack*max(start.Z, end.Z))
+	enter, leave := window.Clip(start, end, edgeSlackM+windowSlack*max(start.Z, end.Z))
 	return enter * wedge.LengthM, leave * wedge.LengthM
 }
 
-// edgeFrom places an apex about a wedge, and reports whether it lies in the wedge's open air.
-func edgeFrom(apexM vec, wedge *scene.Wedge) (litEdge, bool) {
+// place puts an apex about a wedge, and reports whether it lies in the wedge's open air.
+func (e *litEdge) place(apexM vec, wedge *scene.Wedge) bool {
 	offset := apexM.Sub(wedge.StartM)
-	e := litEdge{alongM: offset.Dot(wedge.Direction), acrossM: offset.Dot(wedge.AlongFace), aboveM: offset.Dot(wedge.FaceNormal)}
+	e.alongM, e.acrossM, e.aboveM = offset.Dot(wedge.Direction), offset.Dot(wedge.AlongFace), offset.Dot(wedge.FaceNormal)
 	e.radiusM = math.Sqrt(e.acrossM*e.acrossM + e.aboveM*e.aboveM)
 	// The air is more than half a turn, so it is whatever lies in front of either face.
 	const grazingM = -1e-9
-	return e, e.radiusM > scene.FlatM && (e.aboveM > grazingM || offset.Dot(wedge.OtherNormal) > grazingM)
+	return e.radiusM > scene.FlatM && (e.aboveM > grazingM || offset.Dot(wedge.OtherNormal) > grazingM)
 }
 
 // angleRad is the apex's angle about the wedge, from its first face.

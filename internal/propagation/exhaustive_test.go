@@ -201,6 +201,31 @@ func TestBoundsSkipNoStrongPath(t *testing.T) {
 	}
 }
 
+// Rays that climb are dropped only where nothing could send them down again.
+func TestBoundsSkipNoStrongPathUnderRoofsOrAmongSlopes(t *testing.T) {
+	for seed := range 48 {
+		random := schema.Random(3, "town", seed)
+		town := randomTown(random, 8, 12)
+		source, xM, yM := town.scene(conductor), 40*random.Float64()-30, 40*random.Float64()-30
+		switch seed % 3 {
+		case 0:
+			source.Meshes = append(source.Meshes, sheet(v(xM, yM, 16), v(20, 0, 0), v(0, 20, 0), 1))
+		case 1:
+			for i := range town.vehicles[1:] {
+				town.vehicles[1+i].CenterM.Z += 12 * random.Float64()
+			}
+		case 2: // the houses become pyramids without a tip
+			for i, house := range town.houses {
+				for j, cornerM := range source.Meshes[1+i].VerticesM[4:] {
+					top := v(house.CenterM.X, house.CenterM.Y, cornerM.Z)
+					source.Meshes[1+i].VerticesM[4+j] = top.AddScaled(cornerM.Sub(top), 0.7)
+				}
+			}
+		}
+		requirePrefix(t, scene.New(source), upTo(4, 1), town.vehicles, []schema.Link{town.link})
+	}
+}
+
 func TestBoundsSkipNoStrongPathOnTheStreet(t *testing.T) {
 	geometry, episodes := loadStreet(t)
 	for _, episode := range episodes {

@@ -31,7 +31,9 @@ func (s *search) keepRough(t *tube, patches []scene.Patch, memory *store) []roug
 	for _, patch := range patches {
 		face := s.moment.Face(patch.Face)
 		if s.surfaces[face.Material].Scattering.Coefficient > 0 {
-			s.rough = append(s.rough, roughPatch{*patch.Window, face.Footprint(&t.Camera, patch.Window), t, patch.Face})
+			rough := roughPatch{window: *patch.Window, tube: t, face: patch.Face}
+			face.Footprint(&t.Camera, patch.Window, &rough.bounds)
+			s.rough = append(s.rough, rough)
 		}
 	}
 	return memory.patches.clone(s.rough)

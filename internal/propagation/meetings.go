@@ -27,8 +27,16 @@ type visit struct {
 	turn complex128
 }
 
-func visitOf(t *tube, edge *litEdge) visit {
-	return visit{litEdge: *edge, tube: t, gain: t.gain, reflections: t.reflections, transmissions: t.transmissions}
+// set leaves the edge as it is.
+func (v *visit) set(t *tube) {
+	v.tube, v.gain, v.reflections, v.transmissions, v.turn = t, t.gain, t.reflections, t.transmissions, 0
+}
+
+func appendVisit(visits []visit, t *tube, edge *litEdge) []visit {
+	visits = slices.Grow(visits, 1)[:len(visits)+1]
+	visits[len(visits)-1].litEdge = *edge
+	visits[len(visits)-1].set(t)
+	return visits
 }
 
 // beginMeetings forgets the last link's visits, and indexes the wedges that each antenna sees.
@@ -39,9 +47,9 @@ func (s *search) beginMeetings(roots [2][]tube) {
 		direct := s.direct[end][:0]
 		for i := range roots[end] {
 			root := &roots[end][i]
-			s.growAsNeeded(root, end)
+			s.growAsNeeded(root, end, s.longestM(1, 0))
 			for j := range root.edges {
-				direct = append(direct, visitOf(root, &root.edges[j]))
+				direct = appendVisit(direct, root, &root.edges[j])
 			}
 		}
 		s.direct[end], s.directAt[end] = direct, scene.NewTargets(len(direct), func(i int) (vec, vec) {
@@ -58,23 +66,23 @@ func (s *search) meet(t *tube, edge *litEdge, end int) {
 		at = int32(len(s.visits))
 		s.visited.set(edge.wedge, at)
 		s.visits = slices.Grow(s.visits, 1)[:at+1]
-		s.visits[at] = [2][]visit{s.visits[at][fromTx][:0], s.visits[at][fromRx][:0]}
+		s.visits[at][fromTx], s.visits[at][fromRx] = s.visits[at][fromTx][:0], s.visits[at][fromRx][:0]
 	}
 	visits := &s.visits[at]
-	visits[end] = append(visits[end], visitOf(t, edge))
+	visits[end] = appendVisit(visits[end], t, edge)
 	s.pair(&visits[end][len(visits[end])-1], visits[1-end], end)
 }
 
 // meetDirect serves a tube that has used up its reflections and transmissions. Only the wedges that the other antenna
 // sees can matter to it, and looking those up costs far less than finding all that the tube meets.
-func (s *search) meetDirect(t *tube, end int) {
-	s.directAt[1-end].Near(&t.View, s.reachM(t, end), func(i int32) bool {
+func (s *search) meetDirect(t *tube, end int, reachM float64) {
+	s.directAt[1-end].Near(&t.View, reachM, func(i int32) bool {
 		other := &s.direct[1-end][i]
 		wedge := s.moment.Wedge(other.wedge)
 		if fromM, toM := stretchIn(&t.Camera, &t.Window, wedge); fromM < toM {
-			if edge, open := edgeFrom(t.Camera.ApexM, wedge); open {
-				edge.wedge, edge.fromM, edge.toM = other.wedge, fromM, toM
-				v := visitOf(t, &edge)
+			if v := (visit{}); v.place(t.Camera.ApexM, wedge) {
+				v.wedge, v.fromM, v.toM = other.wedge, fromM, toM
+				v.set(t)
 				s.pair(&v, s.direct[1-end][i:i+1], end)
 			}
 		}

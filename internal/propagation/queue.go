@@ -6,18 +6,20 @@ import "math"
 type task struct {
 	// ceiling is the most that its paths' power could be, in the units of search.floor.
 	ceiling float64
-	tube    *tube
-	glow    *glow
-	next    int32
-	end     int8
+	// shortestM is the least length of the tube's paths.
+	shortestM float64
+	tube      *tube
+	glow      *glow
+	next      int32
+	end       int8
 }
 
-// queue hands out tasks from the highest ceiling down, to within an eighth of an octave. The order only decides how
-// soon weak work can be skipped, so buckets do, and cost less than a heap.
+// queue hands out tasks from the highest ceiling down, to within a factor of two. The order only decides how soon weak
+// work can be skipped, so buckets do. Within one the newest comes first, while its tube is still in the cache.
 type queue struct {
 	tasks []task
 	// heads holds one more than the index of each bucket's first task.
-	heads [1024]int32
+	heads [128]int32
 	top   int
 }
 
@@ -27,19 +29,22 @@ func (q *queue) reset() {
 }
 
 func (q *queue) bucketOf(ceiling float64) int {
-	const shift = 49 // keeps the exponent and three more bits
+	const shift = 52 // keeps the exponent
 	return max(0, min(int(math.Float64bits(1)>>shift)-int(math.Float64bits(ceiling)>>shift), len(q.heads)-1))
 }
 
-func (q *queue) push(t task) {
-	bucket := q.bucketOf(t.ceiling)
-	t.next = q.heads[bucket]
-	q.tasks = append(q.tasks, t)
+// push returns the new task, for the caller to fill in.
+func (q *queue) push(ceiling float64) *task {
+	bucket := q.bucketOf(ceiling)
+	q.tasks = append(q.tasks, task{})
+	t := &q.tasks[len(q.tasks)-1]
+	t.ceiling, t.next = ceiling, q.heads[bucket]
 	q.heads[bucket], q.top = int32(len(q.tasks)), min(q.top, bucket)
+	return t
 }
 
-// pop returns the next task whose ceiling reaches the floor.
-func (q *queue) pop(floor float64) (task, bool) {
+// pop returns the next task whose ceiling reaches the floor, or nil.
+func (q *queue) pop(floor float64) *task {
 	for last := q.bucketOf(floor); q.top <= last; {
 		head := q.heads[q.top]
 		if head == 0 {
@@ -48,8 +53,8 @@ func (q *queue) pop(floor float64) (task, bool) {
 		}
 		t := &q.tasks[head-1]
 		if q.heads[q.top] = t.next; t.ceiling >= floor {
-			return *t, true
+			return t
 		}
 	}
-	return task{}, false
+	return nil
 }

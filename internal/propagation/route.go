@@ -44,8 +44,7 @@ func (r *route) diffracted(s *search, tubes [2]*tube, number int32) bool {
 	r.wedge = number
 	wedge := s.moment.Wedge(number)
 	for end, t := range tubes {
-		var open bool
-		if r.sides[end], open = edgeFrom(t.Camera.ApexM, wedge); !open {
+		if !r.sides[end].place(t.Camera.ApexM, wedge) {
 			return false
 		}
 	}

@@ -60,7 +60,7 @@ func (s *search) offerGlows(glows []glow) {
 		}
 		distanceM := g.bounds.DistanceM(rxM)
 		if ceiling := g.flux * s.surfaces[face.Material].LobePeak() / (distanceM * distanceM); ceiling >= s.floor {
-			s.queue.push(task{ceiling: ceiling, glow: g})
+			s.queue.push(ceiling).glow = g
 		}
 	}
 }

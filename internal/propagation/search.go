@@ -39,6 +39,8 @@ type search struct {
 	floor, unitPower float64
 	// peakGain is the product of the two elements' greatest gains.
 	peakGain float64
+	// Paths shorter than wayUnderM meet no face that looks down.
+	wayUnderM float64
 }
 
 func (s *search) run(ctx context.Context, src *source, number int) ([]schema.Path, error) {
@@ -56,6 +58,9 @@ func (s *search) run(ctx context.Context, src *source, number int) ([]schema.Pat
 	s.floor = math.Pow(10, weakestPathDB/10) / s.unitPower
 	s.best = strongest{limit: s.settings.Paths}
 	s.queue.reset()
+	if s.wayUnderM = 0; s.settings.Diffractions > 0 && s.settings.Transmissions == 0 {
+		s.wayUnderM = s.moment.WayUnderM(s.antennas[fromTx].frame.OriginM, s.antennas[fromRx].frame.OriginM)
+	}
 	s.stores[fromRx].reset()
 	rxRoots := s.stores[fromRx].roots(link.Rx, s.geometry.OriginM)
 	switch {
@@ -84,12 +89,12 @@ func (s *search) run(ctx context.Context, src *source, number int) ([]schema.Pat
 				return nil, err
 			}
 		}
-		t, more := s.queue.pop(s.floor)
-		if !more {
+		t := s.queue.pop(s.floor)
+		if t == nil {
 			src.leads[number] = s.bestLeads(src.leads[number])
 			return s.best.paths, nil
 		}
-		s.perform(&t)
+		s.perform(t)
 	}
 }
 
@@ -110,23 +115,32 @@ func (s *search) perform(t *task) {
 		return
 	}
 	tube, end := t.tube, int(t.end)
-	if tube.parent != nil && !s.branches(tube) {
-		s.meetDirect(tube, end)
+	longestM := s.longestM(tube.gain, t.shortestM)
+	if !s.mayDescend(tube, end, t.shortestM, longestM) {
 		return
 	}
-	s.growAsNeeded(tube, end)
+	if tube.parent != nil && !s.branches(tube) {
+		s.meetDirect(tube, end, s.reachM(tube, end, longestM))
+		return
+	}
+	s.growAsNeeded(tube, end, longestM)
 	s.offer(tube.children, end, t.ceiling)
 	for i := range tube.edges {
 		s.meet(tube, &tube.edges[i], end)
 	}
 }
 
-// growAsNeeded grows a tube as far as this link needs, unless it serves other links or diffuse paths too.
-func (s *search) growAsNeeded(t *tube, end int) {
-	if end == fromTx && (len(s.source.links) > 1 || s.scattersAfter(t)) {
+// isShared reports whether a tube serves other links, or diffuse paths, too.
+func (s *search) isShared(t *tube, end int) bool {
+	return end == fromTx && (len(s.source.links) > 1 || s.scattersAfter(t))
+}
+
+// growAsNeeded grows a tube for paths up to this long, or wholly if it is shared.
+func (s *search) growAsNeeded(t *tube, end int, longestM float64) {
+	if s.isShared(t, end) {
 		s.grow(t, end, everything)
 	} else {
-		s.grow(t, end, s.reachM(t, end))
+		s.grow(t, end, s.reachM(t, end, longestM))
 	}
 }
 
@@ -144,8 +158,7 @@ func (s *search) offer(tubes []tube, end int, ceiling float64) {
 		if heightM := t.Beyond.HeightM(targetM); heightM < 0 {
 			straightM2 += 4 * heightM * t.Beyond.HeightM(t.Camera.ApexM)
 		}
-		straightM := math.Sqrt(straightM2)
-		if s.ceilingAt(t.gain, straightM) < s.floor {
+		if t.gain < s.floor*straightM2 {
 			continue
 		}
 		if end == fromTx && t.reaches(targetM) {
@@ -154,9 +167,10 @@ func (s *search) offer(tubes []tube, end int, ceiling float64) {
 		if s.settings.Diffractions == 0 && !s.branches(t) {
 			continue
 		}
-		shortestM := max(straightM, t.apertureM+t.aperture.DistanceM(targetM))
+		shortestM := max(math.Sqrt(straightM2), t.apertureM+t.aperture.DistanceM(targetM))
 		if own := min(ceiling, s.ceilingAt(t.gain, shortestM)); own >= s.floor {
-			s.queue.push(task{ceiling: own, tube: t, end: int8(end)})
+			task := s.queue.push(own)
+			task.tube, task.end, task.shortestM = t, int8(end), shortestM
 		}
 	}
 }
@@ -168,20 +182,18 @@ func (t *Tracer) ceilingAt(gain, lengthM float64) float64 {
 	return gain / (spreadM * spreadM)
 }
 
-// longestM is the length at which ceilingAt falls to the floor.
-func (s *search) longestM(gain float64) float64 {
-	spreadM := math.Sqrt(gain / s.floor)
-	return spreadM / (0.5 + math.Sqrt(0.25+s.airNepersPerM*spreadM))
+// longestM bounds the length of a path that has this gain from its faces, is at least shortestM long, and is kept.
+func (s *search) longestM(gain, shortestM float64) float64 {
+	airLoss := 1 + s.airNepersPerM*shortestM
+	return math.Sqrt(gain / (s.floor * airLoss * airLoss))
 }
 
 // reachM is the depth beyond which nothing in the tube matters to this link. A path that is strong enough stays inside
 // an ellipsoid whose foci are the apex and the other antenna.
-func (s *search) reachM(t *tube, end int) float64 {
-	longestM := s.longestM(t.gain)
+func (s *search) reachM(t *tube, end int, longestM float64) float64 {
 	target, r := t.Camera.Local(s.antennas[1-end].frame.OriginM), &t.rect
-	u, v := max(r.Low.U, -r.High.U, 0), max(r.Low.V, -r.High.V, 0)
 	towardsM := target.Z + max(target.X*r.Low.U, target.X*r.High.U) + max(target.Y*r.Low.V, target.Y*r.High.V)
-	return min(longestM, (longestM*longestM-target.Dot(target))/max(2*(longestM*math.Sqrt(1+u*u+v*v)-towardsM), 1e-9))
+	return min(longestM, (longestM*longestM-target.Dot(target))/max(2*(longestM*r.Shortest()-towardsM), 1e-9))
 }
 
 func (s *search) tryMirrored(t *tube) {

@@ -114,7 +114,9 @@ func (s *Series) Trace(ctx context.Context, vehicles []schema.Vehicle, links []s
 	}
 	moment := t.moments.Get().(*scene.Moment)
 	defer t.moments.Put(moment)
-	moment.Place(vehicles)
+	if moment.Place(vehicles); t.settings.Diffractions > 0 {
+		moment.FindWedges()
+	}
 	searches := make([]*search, workers)
 	for i := range searches {
 		searches[i] = t.searches.Get().(*search)

@@ -17,15 +17,15 @@ type tube struct {
 	// aperture is a box round the place where the rays leave the face, and apertureM the least way that they have come.
 	aperture  scene.Bounds
 	apertureM float64
-	// gain is the most power that the faces so far leave to any ray. The last face to take any is that of lossy.
+	// gain is the most power that the faces so far leave to any ray. It is 1 unless one of them is lossy.
 	gain  float64
-	lossy *tube
+	lossy bool
 	// emitted is set in a tube that leaves the antenna.
 	emitted strength
 
 	parent                     *tube
 	reflections, transmissions int8
-	through                    bool // the rays passed through the last face
+	bounce
 
 	grown    sync.Once
 	children []tube
@@ -49,12 +49,13 @@ func (t *tube) reaches(pointM vec) bool {
 
 // grower is one goroutine's means of growing tubes.
 type grower struct {
-	viewer scene.Viewer
-	sights []scene.Patch
-	order  []uint64 // each patch's face and index
-	joined slab[convex.Polygon]
-	lit    []litEdge
-	litAt  wedgeTable
+	viewer   scene.Viewer
+	sights   []scene.Patch
+	order    []uint64 // each patch's face and index
+	joined   slab[convex.Polygon]
+	tooSteep convex.Polygon
+	lit      []litEdge
+	litAt    wedgeTable
 }
 
 // branches reports whether the settings allow the tube's rays another reflection or transmission.
@@ -124,8 +125,8 @@ func (g *grower) joinFace(patches []scene.Patch, order []uint64, waste float64) 
 	sight := patches[uint32(order[0])]
 	if len(order) > 1 {
 		hull := &g.joined.take(1)[0]
-		*hull = *sight.Window
-		area, joins := hull.Area(), true
+		hull.Copy(sight.Window)
+		area, joins := sight.Window.Area(), true
 		for _, key := range order[1:] {
 			window := patches[uint32(key)].Window
 			area, joins = area+window.Area(), joins && hull.Include(window)
@@ -164,38 +165,24 @@ func (s *search) branch(t *tube, sights []scene.Patch, memory *store) []tube {
 
 // follow makes t the part of its parent that a face reflects or lets through. The memory has been used before.
 func (s *search) follow(t, parent *tube, sight scene.Patch, through bool) {
-	face := s.moment.Face(sight.Face)
-	t.Camera, t.Window, t.Beyond, t.Face = parent.Camera, *sight.Window, face.Facing(parent.Camera.ApexM), sight.Face
-	t.rect, t.aperture = sight.Window.Rect(), t.Beyond.Footprint(&parent.Camera, sight.Window)
-	t.apertureM = t.aperture.DistanceM(parent.Camera.ApexM)
-	t.parent, t.reflections, t.transmissions, t.through = parent, parent.reflections, parent.transmissions, through
+	face, camera := s.moment.Face(sight.Face), &parent.Camera
+	front, ceiling := face.Facing(camera.ApexM), s.ceilings[face.Material]
+	front.Footprint(camera, sight.Window, &t.aperture)
+	t.Window.Copy(sight.Window)
+	t.rect, t.Face = sight.Window.Rect(), sight.Face
+	t.parent, t.reflections, t.transmissions = parent, parent.reflections, parent.transmissions
 	t.grown, t.children, t.edges, t.diffuse = sync.Once{}, nil, nil, nil
+	t.bounce.set(ceiling, camera, front.Normal, through)
 	if through {
-		t.Beyond = t.Beyond.Flipped()
+		t.Camera, t.Beyond = *camera, front.Flipped()
 		t.transmissions++
 	} else {
-		t.Beyond.MirrorCamera(&t.Camera)
+		front.MirrorCamera(camera, &t.Camera)
+		t.Beyond = front
 		t.reflections++
 	}
-	if t.gain, t.lossy = parent.gain, parent.lossy; through || !s.ceilings[face.Material].lossless() {
-		t.lossy = t
+	t.apertureM = t.aperture.DistanceM(camera.ApexM)
+	if t.gain, t.lossy = 1, parent.lossy || through || !ceiling.lossless(); t.lossy {
+		t.gain = t.gainIn(sight.Window)
 	}
-	if t.lossy != nil {
-		whole := s.strengthIn(t.lossy, sight.Window).whole
-		t.gain = whole * whole
-	}
-}
-
-// strengthIn bounds the field of the tube's rays through a part of its window. Every face so far is judged anew, since
-// a wall or the ground takes little from the rays that graze it, and much from the few that go on to the next face.
-func (s *search) strengthIn(t *tube, window *convex.Polygon) strength {
-	if t.parent == nil {
-		return t.emitted
-	}
-	before, ceiling := s.strengthIn(t.parent, window), s.ceilings[s.moment.Face(t.Face).Material]
-	if t.through {
-		return mixed(before.whole * ceiling.transmitted)
-	}
-	leastCosine, steepest := window.Slant(&t.Camera, t.Beyond.Normal)
-	return ceiling.reflect(before, t.Beyond.Normal, leastCosine, steepest)
 }

@@ -10,10 +10,12 @@ import (
 type body struct {
 	frame     schema.Frame
 	halfSizeM vec
+	// sides has a box round each side, and its piece as the child.
+	sides treeNode
 }
 
 func bodyOf(vehicle schema.Vehicle, originM vec) body {
-	return body{schema.Pose{PositionM: vehicle.CenterM.Sub(originM), YawRad: vehicle.YawRad}.Frame(), vehicle.SizeM.Scale(0.5)}
+	return body{frame: schema.Pose{PositionM: vehicle.CenterM.Sub(originM), YawRad: vehicle.YawRad}.Frame(), halfSizeM: vehicle.SizeM.Scale(0.5)}
 }
 
 // span returns the shares of the segment at which it enters and leaves the box. It misses if enter ≥ leave. The box
@@ -30,10 +32,13 @@ func (b *body) span(fromM, toM vec) (enter, leave float64) {
 	return enter, leave
 }
 
-// corner numbers have bit 0 for the front, bit 1 for the left and bit 2 for the top.
-func (b *body) corner(number int) vec {
-	sign := func(bit int) float64 { return float64(number>>bit&1*2 - 1) }
-	return b.frame.WorldPoint(schema.V(sign(0)*b.halfSizeM.X, sign(1)*b.halfSizeM.Y, sign(2)*b.halfSizeM.Z))
+// corners have bit 0 of their number for the front, bit 1 for the left and bit 2 for the top.
+func (b *body) corners() (cornersM [8]vec) {
+	for number := range cornersM {
+		sign := func(bit int) float64 { return float64(number>>bit&1*2 - 1) }
+		cornersM[number] = b.frame.WorldPoint(schema.V(sign(0)*b.halfSizeM.X, sign(1)*b.halfSizeM.Y, sign(2)*b.halfSizeM.Z))
+	}
+	return cornersM
 }
 
 const sidesOfBody = 6
@@ -44,4 +49,13 @@ var bodySides = [sidesOfBody][4]int{{1, 3, 7, 5}, {3, 2, 6, 7}, {2, 0, 4, 6}, {0
 func (b *body) outwardNormals() [sidesOfBody]vec {
 	f := &b.frame
 	return [...]vec{f.Forward, f.Left, f.Forward.Scale(-1), f.Left.Scale(-1), f.Up, f.Up.Scale(-1)}
+}
+
+// facing has a bit for each side that the point lies in front of.
+func (b *body) facing(pointM vec) (sides uint8) {
+	offset := pointM.Sub(b.frame.OriginM)
+	x, y, z, half := offset.Dot(b.frame.Forward), offset.Dot(b.frame.Left), offset.Dot(b.frame.Up), &b.halfSizeM
+	negative := func(value float64) uint8 { return uint8(math.Float64bits(value) >> 63) }
+	return negative(half.X-x) | negative(half.Y-y)<<1 | negative(half.X+x)<<2 | negative(half.Y+y)<<3 |
+		negative(half.Z-z)<<4 | negative(half.Z+z)<<5
 }

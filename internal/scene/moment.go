@@ -1,6 +1,8 @@
 package scene
 
 import (
+	"slices"
+
 	"beamloom/schema"
 )
 
@@ -12,8 +14,12 @@ type Moment struct {
 	bodies   []body
 	faces    []Face
 	pieces   []piece
-	wedges   []Wedge
 	tree     tree
+
+	staticWedges *wedgeSet
+	wedges       []Wedge
+	rims         []Rim
+	rimsOfFace   [][]Rim
 
 	items []treeItem
 }
@@ -28,7 +34,7 @@ func (g *Geometry) NewMoment() *Moment {
 // Place replaces the vehicles.
 func (m *Moment) Place(vehicles []schema.Vehicle) {
 	m.vehicles = vehicles
-	m.bodies, m.faces, m.pieces, m.wedges, m.items = m.bodies[:0], m.faces[:0], m.pieces[:0], m.wedges[:0], m.items[:0]
+	m.bodies, m.faces, m.pieces, m.items = m.bodies[:0], m.faces[:0], m.pieces[:0], m.items[:0]
 	for i, vehicle := range vehicles {
 		m.bodies = append(m.bodies, bodyOf(vehicle, m.static.OriginM))
 		m.items = append(m.items, treeItem{m.addBody(&m.bodies[i]), int32(i)})
@@ -36,36 +42,45 @@ func (m *Moment) Place(vehicles []schema.Vehicle) {
 	m.tree = buildTree(m.tree, m.items)
 }
 
-// A body has wedges up its four corners and round its roof. It stands on the ground, so its lower rim has none.
-const wedgesOfBody = 8
-
-var wedgesOfBodySide = [sidesOfBody][]int32{{0, 1, 6}, {2, 3, 0}, {4, 5, 2}, {6, 7, 4}, {1, 3, 5, 7}, nil}
-
 func (m *Moment) addBody(b *body) Bounds {
-	var cornersM [8]vec
-	for i := range cornersM {
-		cornersM[i] = b.corner(i)
-	}
-	firstFace := int32(len(m.static.faces) + len(m.faces))
-	normals := b.outwardNormals()
+	cornersM, normals := b.corners(), b.outwardNormals()
+	b.sides = treeNode{count: sidesOfBody}
 	for side, corners := range bodySides {
 		id := int32(len(m.static.pieces) + len(m.pieces))
 		p := extend(&m.pieces)
-		p.face = firstFace + int32(side)
-		p.Set([]vec{cornersM[corners[0]], cornersM[corners[1]], cornersM[corners[2]], cornersM[corners[3]]})
+		p.face = int32(m.FaceCount())
+		outline := []vec{cornersM[corners[0]], cornersM[corners[1]], cornersM[corners[2]], cornersM[corners[3]]}
+		p.Set(outline)
+		b.sides.setBox(side, boundsOf(outline))
+		b.sides.child[side] = id
 		m.faces = append(m.faces, Face{
-			Plane:    Plane{normals[side], normals[side].Dot(cornersM[corners[0]])},
+			Plane:    Plane{normals[side], normals[side].Dot(outline[0])},
 			Material: int32(len(m.static.Source.Materials)), Mesh: -1, firstPiece: id, endPiece: id + 1,
 		})
 	}
+	return boundsOf(cornersM[:])
+}
+
+// A body has wedges up its four corners and round its roof. It stands on the ground, so its lower rim has none.
+var wedgesOfBodySide = [sidesOfBody][]int32{{0, 1, 6}, {2, 3, 0}, {4, 5, 2}, {6, 7, 4}, {1, 3, 5, 7}, nil}
+
+func (m *Moment) addWedges(body int) {
 	const top = 4
+	cornersM, normals := m.bodies[body].corners(), m.bodies[body].outwardNormals()
+	firstFace, firstWedge := int32(len(m.static.faces)+body*sidesOfBody), len(m.wedges)
 	for side, corners := range bodySides[:top] {
 		for i, other := range [2]int{(side + 1) % top, top} {
 			m.wedges = append(m.wedges, squareWedge(cornersM[corners[i+1]], cornersM[corners[i+2]],
 				normals[side], normals[other], [2]int32{firstFace + int32(side), firstFace + int32(other)}))
 		}
 	}
-	return boundsOf(cornersM[:])
+	for _, indexes := range wedgesOfBodySide {
+		firstRim := len(m.rims)
+		if indexes != nil {
+			extend(&m.rims).set(m.wedges[firstWedge:], int32(len(m.staticWedges.all)+firstWedge), indexes)
+		}
+		m.rimsOfFace = append(m.rimsOfFace, m.rims[firstRim:])
+	}
 }
 
 // FaceCount is one more than the highest face number.
@@ -76,27 +91,30 @@ func (m *Moment) Face(number int32) *Face { return pick(m.static.faces, m.faces,
 
 func (m *Moment) piece(id int32) *piece { return pick(m.static.pieces, m.pieces, id) }
 
-// WedgeCount is one more than the highest wedge number.
-func (m *Moment) WedgeCount() int { return len(m.static.wedges().all) + len(m.wedges) }
-
-// Wedge returns a wedge by its number.
-func (m *Moment) Wedge(number int32) *Wedge { return pick(m.static.wedges().all, m.wedges, number) }
-
-func pick[T any](static, moving []T, number int32) *T {
-	if int(number) < len(static) {
-		return &static[number]
+// FindWedges makes the three methods below ready, until the next Place. Only diffraction needs them.
+func (m *Moment) FindWedges() {
+	m.staticWedges = m.static.wedges()
+	m.wedges, m.rims, m.rimsOfFace = m.wedges[:0], slices.Grow(m.rims[:0], len(m.faces)), m.rimsOfFace[:0]
+	for i := range m.bodies {
+		m.addWedges(i)
 	}
-	return &moving[int(number)-len(static)]
 }
 
-// WedgesOf returns the wedges that border a face, as numbers to be added to base.
-func (m *Moment) WedgesOf(face int32) (base int32, offsets []int32) {
-	static := m.static.wedges()
-	moving := int(face) - len(m.static.faces)
-	if moving < 0 {
-		return 0, static.ofFace[face]
+// WedgeCount is one more than the highest wedge number.
+func (m *Moment) WedgeCount() int { return len(m.staticWedges.all) + len(m.wedges) }
+
+// Wedge returns a wedge by its number.
+func (m *Moment) Wedge(number int32) *Wedge { return pick(m.staticWedges.all, m.wedges, number) }
+
+// RimsOf returns the wedges that border a face.
+func (m *Moment) RimsOf(face int32) []Rim { return *pick(m.staticWedges.rims, m.rimsOfFace, face) }
+
+func pick[T any](static, moving []T, number int32) *T {
+	index := int(number) - len(static)
+	if index < 0 {
+		moving, index = static, int(number)
 	}
-	return int32(len(static.all) + moving/sidesOfBody*wedgesOfBody), wedgesOfBodySide[moving%sidesOfBody]
+	return &moving[index]
 }
 
 // MiddleM is the centre of a face's area.

@@ -39,26 +39,25 @@ func (p *segmentProbe) meetsPortable(node *treeNode) (met uint8) {
 
 func abs32(x float32) float32 { return math.Float32frombits(math.Float32bits(x) &^ (1 << 31)) }
 
-// halfSpace is the set of points p with normal·p + constant ≥ 0.
-type halfSpace struct {
-	normal   [3]float32
-	size     [3]float32 // the normal without signs
-	constant float32
-}
+// halfSpace is the set of points where x·X + y·Y + z·Z + constant ≥ 0. It holds those four numbers twice, since vector
+// instructions spread a number fastest within each half of a register.
+type halfSpace [8]float32
+
+// anywhere is the half-space that holds every point.
+var anywhere halfSpace
 
 func (h *halfSpace) set(normal vec, constant float64) {
-	x, y, z := float32(normal.X), float32(normal.Y), float32(normal.Z)
-	h.normal[0], h.normal[1], h.normal[2], h.constant = x, y, z, float32(constant)
-	h.size[0], h.size[1], h.size[2] = abs32(x), abs32(y), abs32(z)
+	x, y, z, c := float32(normal.X), float32(normal.Y), float32(normal.Z), float32(constant)
+	h[0], h[1], h[2], h[3], h[4], h[5], h[6], h[7] = x, y, z, c, x, y, z, c
 }
 
 func (h *halfSpace) setThrough(normal vec, pointM *vec) { h.set(normal, -normal.Dot(*pointM)) }
 
 // reach is the largest value of the half-space's function in one of the node's boxes.
 func (h *halfSpace) reach(node *treeNode, lane int32) float32 {
-	sum := h.constant
-	for axis, n := range h.normal {
-		sum += n*node.centreM[axis][lane] + h.size[axis]*node.halfSizeM[axis][lane]
+	sum := h[3]
+	for axis, n := range h[:3] {
+		sum += n*node.centreM[axis][lane] + abs32(n)*node.halfSizeM[axis][lane]
 	}
 	return sum
 }
@@ -67,20 +66,28 @@ func (h *halfSpace) reach(node *treeNode, lane int32) float32 {
 type frustumProbe struct {
 	// spaces holds the volume's sides, and then minus the depth along the camera's axis.
 	spaces [frustumSides + 1]halfSpace
+	// u and v are the camera's other two coordinates.
+	u, v halfSpace
 }
 
 const frustumSides = 6
 
-// aim sets the probe to the space behind a part of a view's window, on the positive side of a plane.
-func (p *frustumProbe) aim(view *View, window *convex.Polygon, front Plane) {
-	camera, rect := &view.Camera, window.Rect()
-	p.spaces[0].setThrough(camera.U.AddScaled(camera.W, -rect.Low.U), &camera.ApexM)
-	p.spaces[1].setThrough(camera.W.Scale(rect.High.U).Sub(camera.U), &camera.ApexM)
-	p.spaces[2].setThrough(camera.V.AddScaled(camera.W, -rect.Low.V), &camera.ApexM)
-	p.spaces[3].setThrough(camera.W.Scale(rect.High.V).Sub(camera.V), &camera.ApexM)
-	p.spaces[4].set(view.Beyond.Normal, -view.Beyond.OffsetM)
-	p.spaces[5].set(front.Normal, -front.OffsetM)
+// mount gives the probe a view, within which it can be aimed.
+func (p *frustumProbe) mount(view *View) {
+	camera := &view.Camera
+	p.u.setThrough(camera.U, &camera.ApexM)
+	p.v.setThrough(camera.V, &camera.ApexM)
+	p.spaces[5].set(view.Beyond.Normal, -view.Beyond.OffsetM)
 	p.spaces[frustumSides].setThrough(camera.W.Scale(-1), &camera.ApexM)
+}
+
+// aimPortable sets the probe to the space behind a part of the picture, within one more half-space.
+func (p *frustumProbe) aimPortable(rect convex.Rect, front *halfSpace) {
+	for i, back := range p.spaces[frustumSides] {
+		p.spaces[0][i], p.spaces[1][i] = p.u[i]+back*float32(rect.Low.U), -(p.u[i] + back*float32(rect.High.U))
+		p.spaces[2][i], p.spaces[3][i] = p.v[i]+back*float32(rect.Low.V), -(p.v[i] + back*float32(rect.High.V))
+	}
+	p.spaces[4] = *front
 }
 
 // meetsPortable returns a bit for each of the node's boxes that may meet the volume within farM, and sets their

@@ -2,9 +2,15 @@
 
 package scene
 
-import "simd/archsimd"
+import (
+	"simd/archsimd"
+
+	"beamloom/internal/scene/convex"
+)
 
 var vectors = archsimd.X86.AVX2() && archsimd.X86.FMA()
+
+func each(x float32) archsimd.Float32x8 { return archsimd.BroadcastFloat32x8(x) }
 
 func (p *segmentProbe) meets(node *treeNode) uint8 {
 	if !vectors {
@@ -22,6 +28,23 @@ func (p *segmentProbe) meets(node *treeNode) uint8 {
 	return met & uint8(1<<node.count-1)
 }
 
+func (p *frustumProbe) aim(rect convex.Rect, front *halfSpace) {
+	if !vectors {
+		p.aimPortable(rect, front)
+		return
+	}
+	lowU, highU, lowV, highV := float32(rect.Low.U), float32(rect.High.U), float32(rect.Low.V), float32(rect.High.V)
+	u, v, back := p.u.load(), p.v.load(), p.spaces[frustumSides].load()
+	each(lowU).MulAdd(back, u).Store(p.spaces[0][:])
+	each(highU).MulAdd(back, u).Neg().Store(p.spaces[1][:])
+	each(lowV).MulAdd(back, v).Store(p.spaces[2][:])
+	each(highV).MulAdd(back, v).Neg().Store(p.spaces[3][:])
+	front.load().Store(p.spaces[4][:])
+	archsimd.ClearAVXUpperBits()
+}
+
+func (h *halfSpace) load() archsimd.Float32x8 { return archsimd.LoadFloat32x8(h[:]) }
+
 func (p *frustumProbe) meets(node *treeNode, farM float32, depthsM *[treeWidth]float32) uint8 {
 	if !vectors {
 		return p.meetsPortable(node, farM, depthsM)
@@ -31,17 +54,18 @@ func (p *frustumProbe) meets(node *treeNode, farM float32, depthsM *[treeWidth]f
 	z, halfZ := archsimd.LoadFloat32x8Array(&node.centreM[2]), archsimd.LoadFloat32x8Array(&node.halfSizeM[2])
 	var zero, lowest, reach archsimd.Float32x8
 	for i := range p.spaces {
-		h := &p.spaces[i]
 		lowest = lowest.Min(reach) // the last space gives the depth, and does not count here
-		along := x.MulAdd(archsimd.BroadcastFloat32x8(h.normal[0]), archsimd.BroadcastFloat32x8(h.constant))
-		along = y.MulAdd(archsimd.BroadcastFloat32x8(h.normal[1]), along)
-		along = z.MulAdd(archsimd.BroadcastFloat32x8(h.normal[2]), along)
-		reach = halfX.MulAdd(archsimd.BroadcastFloat32x8(h.size[0]), along)
-		reach = halfY.MulAdd(archsimd.BroadcastFloat32x8(h.size[1]), reach)
-		reach = halfZ.MulAdd(archsimd.BroadcastFloat32x8(h.size[2]), reach)
+		h := p.spaces[i].load()
+		size := h.Abs()
+		reach = h.ConcatPermuteScalarsGrouped(0, 0, 0, 0, h).MulAdd(x, h.ConcatPermuteScalarsGrouped(3, 3, 3, 3, h))
+		reach = h.ConcatPermuteScalarsGrouped(1, 1, 1, 1, h).MulAdd(y, reach)
+		reach = h.ConcatPermuteScalarsGrouped(2, 2, 2, 2, h).MulAdd(z, reach)
+		reach = size.ConcatPermuteScalarsGrouped(0, 0, 0, 0, size).MulAdd(halfX, reach)
+		reach = size.ConcatPermuteScalarsGrouped(1, 1, 1, 1, size).MulAdd(halfY, reach)
+		reach = size.ConcatPermuteScalarsGrouped(2, 2, 2, 2, size).MulAdd(halfZ, reach)
 	}
 	zero.Sub(reach).StoreArray(depthsM)
-	met := lowest.Min(reach.Add(archsimd.BroadcastFloat32x8(farM))).GreaterEqual(zero).ToBits()
+	met := lowest.Min(reach.Add(archsimd.BroadcastFloat32x8(farM))).GreaterEqual(zero).ToBits() & uint8(1<<(node.count&15)-1)
 	archsimd.ClearAVXUpperBits()
-	return met & uint8(1<<node.count-1)
+	return met
 }

@@ -2,7 +2,11 @@
 
 package scene
 
+import "beamloom/internal/scene/convex"
+
 func (p *segmentProbe) meets(node *treeNode) uint8 { return p.meetsPortable(node) }
+
+func (p *frustumProbe) aim(rect convex.Rect, front *halfSpace) { p.aimPortable(rect, front) }
 
 func (p *frustumProbe) meets(node *treeNode, farM float32, depthsM *[treeWidth]float32) uint8 {
 	return p.meetsPortable(node, farM, depthsM)

@@ -20,9 +20,8 @@ func flatGround() schema.Mesh {
 
 func house(name string, xM, yM, yawRad float64, sizeM vec) schema.Mesh {
 	b, mesh := bodyOf(schema.Vehicle{CenterM: v(xM, yM, sizeM.Z/2), SizeM: sizeM, YawRad: yawRad}, vec{}), schema.Mesh{Name: name}
-	for i := range 8 {
-		mesh.VerticesM = append(mesh.VerticesM, b.corner(i))
-	}
+	cornersM := b.corners()
+	mesh.VerticesM = cornersM[:]
 	for _, s := range bodySides {
 		mesh.Triangles = append(mesh.Triangles, [3]int32{int32(s[0]), int32(s[1]), int32(s[2])}, [3]int32{int32(s[0]), int32(s[2]), int32(s[3])})
 	}
@@ -121,13 +120,18 @@ func TestVectorAndPortableProbesAgree(t *testing.T) {
 	for i := range 300 {
 		view := ViewsAround(place())[i%6]
 		var frustum frustumProbe
-		frustum.aim(&view, &view.Window, Plane{place().Unit(), 10})
+		frustum.mount(&view)
+		var front halfSpace
+		front.set(place().Unit(), -10)
+		rect, portable := convex.Rect{Low: convex.Point{U: -random.Float64(), V: -0.3}, High: convex.Point{U: 0.5, V: random.Float64()}}, frustum
+		frustum.aim(rect, &front)
+		portable.aimPortable(rect, &front)
 		segment := probeOf(place(), place())
 		for n := range g.tree {
 			node := &g.tree[n]
 			var fastM, portableM [treeWidth]float32
 			met := frustum.meets(node, 60, &fastM)
-			if met != frustum.meetsPortable(node, 60, &portableM) || segment.meets(node) != segment.meetsPortable(node) {
+			if met != portable.meetsPortable(node, 60, &portableM) || segment.meets(node) != segment.meetsPortable(node) {
 				t.Fatalf("they differ at node %d", n)
 			}
 			for lane := range lanes(met) {
@@ -135,6 +139,34 @@ func TestVectorAndPortableProbesAgree(t *testing.T) {
 					t.Fatalf("depths %v and %v", fastM, portableM)
 				}
 			}
+		}
+	}
+}
+
+func TestAWayUnderSomethingPassesAnEave(t *testing.T) {
+	hall, open := house("", 0, 20, 0.3, v(10, 6, 5)), math.Inf(1)
+	bus := func(bottomM float64) []schema.Vehicle {
+		return []schema.Vehicle{{CenterM: v(0, 5, bottomM+1), SizeM: v(4, 4, 2)}}
+	}
+	for name, c := range map[string]struct {
+		mesh     schema.Mesh
+		vehicles []schema.Vehicle
+		wantM    float64
+	}{
+		"a house and a bus":    {hall, bus(0), open},
+		"a screen":             {quad(v(-9, 3, 0), v(9, 3, 0), v(9, 3, 4), v(-9, 3, 4)), nil, open},
+		"a ramp with sides":    {schema.Mesh{VerticesM: []vec{v(0, 9, 3), v(-5, 3, 0), v(5, 3, 0), v(0, 14, 0)}, Triangles: [][3]int32{{0, 1, 2}, {0, 2, 3}, {0, 3, 1}}}, nil, open},
+		"a hanging screen":     {quad(v(-9, 3, 2), v(9, 3, 2), v(9, 3, 4), v(-9, 3, 4)), nil, 6},
+		"a wall that leans":    {quad(v(-9, 4, 0), v(9, 4, 0), v(9, 3, 4), v(-9, 3, 4)), nil, 6},
+		"a canopy":             {quad(v(-9, 3, 4), v(9, 3, 4), v(9, 8, 4), v(-9, 8, 4)), nil, 6},
+		"a roof over one end":  {house("", 2, 0, 0, v(1, 1, 5)), nil, 0},
+		"a bus above the road": {hall, bus(1.5), 6},
+	} {
+		moment := geometryOf(flatGround(), c.mesh).NewMoment()
+		moment.Place(c.vehicles)
+		moment.FindWedges()
+		if got := moment.WayUnderM(v(-2, 0, 1), v(2, 0, 1)); got != c.wantM && !(math.Abs(got-c.wantM) < 1e-9) {
+			t.Errorf("%s: got %g m, want %g", name, got, c.wantM)
 		}
 	}
 }

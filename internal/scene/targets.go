@@ -25,6 +25,7 @@ func (t Targets) Near(view *View, reachM float64, visit func(index int32) bool) 
 	var probe frustumProbe
 	farM := float32(min(reachM, math.MaxFloat32))
 	var depthsM [treeWidth]float32
-	probe.aim(view, &view.Window, Plane{})
+	probe.mount(view)
+	probe.aim(view.Window.Rect(), &anywhere)
 	t.tree.search(func(node *treeNode) uint8 { return probe.meets(node, farM, &depthsM) }, visit)
 }

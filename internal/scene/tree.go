@@ -23,6 +23,16 @@ type treeNode struct {
 	count int32
 }
 
+func (n *treeNode) setBox(lane int, box Bounds) {
+	set := func(axis int, lowM, highM float64) {
+		centreM, sizeM := (lowM+highM)/2, highM-lowM
+		n.centreM[axis][lane], n.halfSizeM[axis][lane] = float32(centreM), float32(sizeM/2+paddingM+1e-6*(sizeM+math.Abs(centreM)))
+	}
+	set(0, box.LowM.X, box.HighM.X)
+	set(1, box.LowM.Y, box.HighM.Y)
+	set(2, box.LowM.Z, box.HighM.Z)
+}
+
 type treeItem struct {
 	bounds Bounds
 	id     int32
@@ -71,11 +81,7 @@ func (t *tree) addNode(items []treeItem) int32 {
 	node := treeNode{count: int32(len(groups))}
 	for i := range groups {
 		g := &groups[i]
-		centre, size := g.bounds.centre().Array(), g.bounds.HighM.Sub(g.bounds.LowM).Array()
-		for axis := range centre {
-			node.centreM[axis][i] = float32(centre[axis])
-			node.halfSizeM[axis][i] = float32(size[axis]/2 + paddingM + 1e-6*(size[axis]+math.Abs(centre[axis])))
-		}
+		node.setBox(i, g.bounds)
 		if len(g.items) == 1 {
 			node.child[i] = ^g.items[0].id
 		} else {

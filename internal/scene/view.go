@@ -28,9 +28,10 @@ func ViewsAround(apexM schema.Vec3) (views [6]View) {
 	return views
 }
 
-// MirrorCamera turns a camera into its image in the plane. A reflected ray keeps its place in the picture.
-func (p Plane) MirrorCamera(c *convex.Camera) {
-	c.ApexM, c.U, c.V, c.W = p.MirrorPoint(c.ApexM), p.MirrorDirection(c.U), p.MirrorDirection(c.V), p.MirrorDirection(c.W)
+// MirrorCamera sets a camera's image in the plane. A reflected ray keeps its place in the picture.
+func (p Plane) MirrorCamera(c, image *convex.Camera) {
+	image.ApexM, image.W = p.MirrorPoint(c.ApexM), p.MirrorDirection(c.W)
+	image.U, image.V = p.MirrorDirection(c.U), p.MirrorDirection(c.V)
 }
 
 // InverseDepth gives one over the depth at which each of a camera's rays meets the plane.
@@ -39,10 +40,10 @@ func (p Plane) InverseDepth(c *convex.Camera) convex.Line {
 	return convex.Line{A: p.Normal.Dot(c.U) * scale, B: p.Normal.Dot(c.V) * scale, C: p.Normal.Dot(c.W) * scale}
 }
 
-// Footprint is a box round the place where the rays through a window meet the plane.
-func (p Plane) Footprint(c *convex.Camera, window *convex.Polygon) Bounds {
+// Footprint sets a box round the place where the rays through a window meet the plane.
+func (p Plane) Footprint(c *convex.Camera, window *convex.Polygon, box *Bounds) {
 	lowM, highM := window.Cast(c, p.InverseDepth(c))
-	return Bounds{c.ApexM.Add(lowM), c.ApexM.Add(highM)}
+	box.LowM, box.HighM = c.ApexM.Add(lowM), c.ApexM.Add(highM)
 }
 
 // Facing returns the plane with its normal towards the point.

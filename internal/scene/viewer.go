@@ -2,6 +2,7 @@ package scene
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 
 	"beamloom/internal/scene/convex"
@@ -22,7 +23,10 @@ type Viewer struct {
 	reachM float32
 	hand   float64
 	// ownBody is the vehicle that the rays leave, which they cannot meet again, or negative.
-	ownBody int32
+	ownBody  int32
+	probe    frustumProbe
+	aimedAt  cell
+	backdrop []int32
 
 	patches  []Patch
 	polygons []convex.Polygon
@@ -63,44 +67,51 @@ type cell struct {
 // result is valid until the next call.
 func (v *Viewer) Look(moment *Moment, view *View, reachM float64) []Patch {
 	v.moment, v.view, v.reachM = moment, view, float32(min(reachM, math.MaxFloat32))
+	v.probe.mount(view)
 	v.hand = view.Camera.Hand()
 	v.ownBody = (view.Face-int32(len(moment.static.faces))+sidesOfBody)/sidesOfBody - 1
 	v.patches, v.polygons, v.outlines = v.patches[:0], v.polygons[:0], v.outlines[:0]
+	v.aimedAt = cell{}
 	v.look++
 	if pieces := len(moment.static.pieces) + len(moment.pieces); pieces > len(v.outlineOf) || v.look == 0 {
 		v.outlineOf, v.look = make([]cachedOutline, pieces+pieces/8), 1
 	}
 	v.todo = append(v.todo[:0], pending{kind: staticNode}, pending{kind: movingNode})
-	v.resolve(cell{&view.Window, -1, v.reachM}, 0, moment.static.backdrop)
+	v.backdrop = v.backdrop[:0]
+	for _, id := range moment.static.backdrop {
+		if v.inReach(&view.Window, moment.Face(moment.piece(id).face).InverseDepth(&view.Camera)) && v.outline(id) >= 0 {
+			v.backdrop = append(v.backdrop, id)
+		}
+	}
+	v.resolve(cell{&view.Window, -1, v.reachM}, 0, v.backdrop)
 	return v.patches
 }
 
 // resolve finishes a cell. It has yet to meet v.todo[floor:], which is sorted with the nearest last, and then the
 // backdrop. Both are used up.
 func (v *Viewer) resolve(c cell, floor int, backdrop []int32) {
-	var probe frustumProbe
-	var aimedAt cell
 	for len(v.todo) > floor {
 		next := v.todo[len(v.todo)-1]
 		v.todo = v.todo[:len(v.todo)-1]
 		if next.depthM > c.farM {
 			break
 		}
-		switch next.kind {
-		case anyPiece:
+		if next.kind == anyPiece {
 			v.cover(&c, next.id, floor, backdrop)
-		case movingBody:
-			v.queueSides(next)
-		default:
-			if aimedAt != c {
-				var front Plane
-				if c.nearest >= 0 {
-					front = v.outlines[c.nearest].front
-				}
-				probe.aim(v.view, c.window, front)
-				aimedAt = c
+			continue
+		}
+		if v.aimedAt != c {
+			front := &anywhere
+			if c.nearest >= 0 {
+				front = &v.outlines[c.nearest].before
 			}
-			v.queueChildren(&probe, next, floor, c.farM)
+			v.probe.aim(c.window.Rect(), front)
+			v.aimedAt = c
+		}
+		if next.kind == movingBody {
+			v.queueSides(next, c.farM)
+		} else {
+			v.queueChildren(next, floor, c.farM)
 		}
 	}
 	v.todo = v.todo[:floor]
@@ -111,22 +122,25 @@ func (v *Viewer) resolve(c cell, floor int, backdrop []int32) {
 		return
 	}
 	o := &v.outlines[c.nearest]
-	if c.farM >= v.reachM {
-		if _, inReach := c.window.Sides(o.inverseDepth.Minus(convex.Line{C: 0.999 / float64(v.reachM)})); !inReach {
-			return
-		}
+	if c.farM < v.reachM || v.inReach(c.window, o.inverseDepth) {
+		v.patches = append(v.patches, Patch{o.face, c.window})
 	}
-	v.patches = append(v.patches, Patch{o.face, c.window})
 }
 
-func (v *Viewer) queueChildren(probe *frustumProbe, parent pending, floor int, farM float32) {
+// inReach reports whether a window shows some of a plane within reach.
+func (v *Viewer) inReach(window *convex.Polygon, inverseDepth convex.Line) bool {
+	_, in := window.Sides(inverseDepth.Minus(convex.Line{C: 0.999 / float64(v.reachM)}))
+	return in
+}
+
+func (v *Viewer) queueChildren(parent pending, floor int, farM float32) {
 	nodes, skipped := v.moment.static.tree, int32(0) // the root is nobody's child
 	if parent.kind == movingNode {
 		nodes, skipped = v.moment.tree, ^max(v.ownBody, -1)
 	}
 	node, todo := &nodes[parent.id], v.todo
 	var depthsM [treeWidth]float32
-	for lane := range lanes(probe.meets(node, farM, &depthsM)) {
+	for lane := range lanes(v.probe.meets(node, farM, &depthsM)) {
 		child := pending{depthsM[lane], parent.kind, node.child[lane]}
 		if child.id == skipped {
 			continue
@@ -145,11 +159,12 @@ func (v *Viewer) queueChildren(probe *frustumProbe, parent pending, floor int, f
 }
 
 // queueSides queues the sides of a vehicle that face the camera.
-func (v *Viewer) queueSides(body pending) {
-	for side := body.id*sidesOfBody + sidesOfBody - 1; side >= body.id*sidesOfBody; side-- {
-		if face := &v.moment.faces[side]; face.HeightM(v.view.Camera.ApexM) > 0 {
-			v.todo = append(v.todo, pending{body.depthM, anyPiece, face.firstPiece})
-		}
+func (v *Viewer) queueSides(next pending, farM float32) {
+	body := &v.moment.bodies[next.id]
+	var depthsM [treeWidth]float32
+	for met := body.facing(v.view.Camera.ApexM) & v.probe.meets(&body.sides, farM, &depthsM); met != 0; {
+		side := (bits.Len8(met) - 1) % treeWidth
+		v.todo, met = append(v.todo, pending{next.depthM, anyPiece, body.sides.child[side]}), met&^(1<<side)
 	}
 }
 

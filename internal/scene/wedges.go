@@ -6,6 +6,7 @@ import (
 	"math/cmplx"
 	"slices"
 
+	"beamloom/internal/scene/convex"
 	"beamloom/schema"
 )
 
@@ -37,9 +38,27 @@ func squareWedge(fromM, toM, normal, otherNormal vec, faces [2]int32) Wedge {
 	}
 }
 
+// Rim is some of the wedges that border a face, ready to be clipped together.
+type Rim struct {
+	convex.Segments
+	Wedges [convex.MostCorners]int32
+}
+
+// set takes at most convex.MostCorners wedges of a list whose first has the number base.
+func (r *Rim) set(wedges []Wedge, base int32, indexes []int32) {
+	var fromM, toM [convex.MostCorners]vec
+	for i, index := range indexes {
+		wedge := &wedges[index]
+		fromM[i], toM[i], r.Wedges[i] = wedge.StartM, wedge.At(wedge.LengthM), base+index
+	}
+	r.Set(fromM[:len(indexes)], toM[:len(indexes)])
+}
+
 type wedgeSet struct {
-	all    []Wedge
-	ofFace [][]int32
+	all  []Wedge
+	rims [][]Rim // by face
+	// eaves holds the edges that have open air straight beneath them, the rim of the ground included.
+	eaves []Bounds
 }
 
 const (
@@ -62,16 +81,23 @@ type spoke struct {
 // findWedges looks at all the surfaces that touch each edge, whichever mesh they belong to. So the seam between two
 // flush buildings and the foot of a wall are no wedges, while the corner above the lower building's roof is one.
 func (g *Geometry) findWedges() *wedgeSet {
-	set := &wedgeSet{ofFace: make([][]int32, len(g.faces))}
+	set := &wedgeSet{rims: make([][]Rim, len(g.faces))}
+	ofFace := make([][]int32, len(g.faces))
 	finder := wedgeFinder{Geometry: g}
 	for id := range g.pieces {
 		for p, i := &g.pieces[id], 0; i < p.Count(); i++ {
 			set.all = finder.appendWedges(set.all, int32(id), p.Corner(i), p.Corner(i+1))
 		}
 	}
+	set.eaves = finder.eaves
 	for number, wedge := range set.all {
 		for _, face := range slices.Compact(wedge.Faces[:]) {
-			set.ofFace[face] = append(set.ofFace[face], int32(number))
+			ofFace[face] = append(ofFace[face], int32(number))
+		}
+	}
+	for face, numbers := range ofFace {
+		for numbers := range slices.Chunk(numbers, convex.MostCorners) {
+			extend(&set.rims[face]).set(set.all, 0, numbers)
 		}
 	}
 	return set
@@ -84,6 +110,7 @@ type wedgeFinder struct {
 	lengthM float64
 	spokes  []spoke
 	cutsM   []float64
+	eaves   []Bounds
 }
 
 func (f *wedgeFinder) appendWedges(wedges []Wedge, id int32, fromM, toM vec) []Wedge {
@@ -181,17 +208,21 @@ func (f *wedgeFinder) wedgeAt(id int32, startM, endM float64) (Wedge, bool) {
 		if i == len(around)-1 {
 			openRad += 2 * math.Pi
 		}
-		if openRad < math.Pi+leastCreaseRad || len(around) == 1 && f.endsTheGround(id) {
+		if openRad < math.Pi+leastCreaseRad {
 			continue
 		}
 		sin, cos := math.Sincos(s.angleRad)
 		otherSin, otherCos := math.Sincos(next.angleRad)
-		return Wedge{
+		wedge := Wedge{
 			StartM: f.edge.WorldPoint(vec{X: startM}), LengthM: endM - startM, Direction: f.edge.Forward,
 			AlongFace: f.edge.WorldDirection(vec{Y: cos, Z: sin}), FaceNormal: f.edge.WorldDirection(vec{Y: -sin, Z: cos}),
 			OpenRad: openRad, OtherNormal: f.edge.WorldDirection(vec{Y: otherSin, Z: -otherCos}),
 			HalfTurn: cmplx.Rect(1, math.Pi*math.Pi/(2*openRad)), Faces: [2]int32{f.pieces[s.piece].face, f.pieces[next.piece].face},
-		}, true
+		}
+		if wedge.overhangs() {
+			f.eaves = append(f.eaves, boundsOf([]vec{wedge.StartM, wedge.At(wedge.LengthM)}))
+		}
+		return wedge, len(around) > 1 || !f.endsTheGround(id)
 	}
 	return Wedge{}, false
 }

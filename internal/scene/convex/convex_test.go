@@ -49,7 +49,21 @@ func TestVectorAndPortableKernelsAgree(t *testing.T) {
 			Rect                         Rect
 			LowM, HighM                  vec
 			Cosine, Steepest             float64
+			Seen                         map[int][2]float64
 			Side                         Line
+		}
+		var rays Rays
+		var segments Segments
+		segments.Set(cornersM[:3], []vec{a, b, cornersM[0]})
+		var enter, leave lanes
+		stretches := func(seen uint8) map[int][2]float64 {
+			found := map[int][2]float64{}
+			for i := range enter {
+				if seen>>i&1 != 0 {
+					found[i] = [2]float64{enter[i], leave[i]}
+				}
+			}
+			return found
 		}
 		var lines Lines
 		loop.Project(camera, 1, &lines)
@@ -60,11 +74,14 @@ func TestVectorAndPortableKernelsAgree(t *testing.T) {
 		fast.Enter, fast.Leave = p.Clip(a, b, 0.01)
 		p.Split(line, &fast.Inside, &fast.Outside)
 		fast.Facing, fast.InLine = p.facingFast(Point{a.X, a.Y})
-		fast.Widened, fast.Area = p, p.Area()
+		fast.Widened.Copy(&p)
+		fast.Area = p.Area()
 		fast.Widened.closeFast(2, p.count-1, Point{a.X, a.Y})
 		fast.Lowest, fast.Rect = p.Lowest(line), p.Rect()
 		fast.LowM, fast.HighM = p.Cast(camera, line)
-		fast.Cosine, fast.Steepest = p.Slant(camera, a)
+		p.Rays(&rays)
+		fast.Cosine, fast.Steepest = rays.LeastCosine(a), p.Steepest(camera)
+		fast.Seen = stretches(p.ClipEach(camera, &segments, 0.01, 0.001, &enter, &leave))
 
 		loop.project(camera, 1, &lines)
 		portable.Upright, portable.Side = lines.Upright, lines.Line(loop.count-1)
@@ -78,7 +95,9 @@ func TestVectorAndPortableKernelsAgree(t *testing.T) {
 		portable.Widened.close(2, p.count-1, Point{a.X, a.Y})
 		portable.Lowest, portable.Rect = p.lowest(line), p.rect()
 		portable.LowM, portable.HighM = p.cast(camera, line)
-		portable.Cosine, portable.Steepest = p.slant(camera, a)
+		p.rays(&rays)
+		portable.Cosine, portable.Steepest = rays.leastCosine(a), p.steepest(camera)
+		portable.Seen = stretches(p.clipEach(camera, &segments, 0.01, 0.001, &enter, &leave))
 		if diff := cmp.Diff(portable, fast, cmp.AllowUnexported(p), cmpopts.EquateApprox(1e-8, 1e-12)); diff != "" {
 			t.Fatal(diff)
 		}

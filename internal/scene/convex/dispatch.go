@@ -10,6 +10,9 @@ func (p *Polygon) Split(line Line, inside, outside *Polygon) (out, in bool) {
 	return p.splitFast(line, inside, outside)
 }
 
+// Copy is an assignment that vector instructions can read at once, without waiting for the memory.
+func (p *Polygon) Copy(other *Polygon) { p.copyFast(other) }
+
 // Area is the polygon's area.
 func (p *Polygon) Area() float64 { return p.areaFast() }
 
@@ -34,10 +37,19 @@ func (p *Polygon) Cast(camera *Camera, inverseDepth Line) (lowM, highM schema.Ve
 	return p.castFast(camera, inverseDepth)
 }
 
-// Slant bounds the angles of the rays through the polygon: the cosine to a unit vector on their side from below, and
-// the sine of their elevation, up or down, from above.
-func (p *Polygon) Slant(camera *Camera, axis schema.Vec3) (leastCosine, steepest float64) {
-	return p.slantFast(camera, axis)
+// Steepest bounds the sine of the elevation, up or down, of the rays through the polygon.
+func (p *Polygon) Steepest(camera *Camera) float64 { return p.steepestFast(camera) }
+
+// Rays sets the unit directions through the polygon's corners.
+func (p *Polygon) Rays(rays *Rays) { p.raysFast(rays) }
+
+// LeastCosine is the least product with an axis of any unit direction between the rays, if that is positive.
+func (r *Rays) LeastCosine(axis schema.Vec3) float64 { return r.leastCosineFast(axis) }
+
+// ClipEach is Clip for segments in space. It returns a bit for each that is seen. The slack is slackM, and slack
+// times a segment's greatest depth.
+func (p *Polygon) ClipEach(camera *Camera, segments *Segments, slackM, slack float64, enter, leave *[MostCorners]float64) uint8 {
+	return p.clipEachFast(camera, segments, slackM, slack, enter, leave)
 }
 
 // Sides reports whether some corners lie more than slackM below the plane, and whether some lie as far above it.

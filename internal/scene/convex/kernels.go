@@ -137,13 +137,35 @@ func (p *Polygon) cast(camera *Camera, inverseDepth Line) (lowM, highM vec) {
 	return lowM, highM
 }
 
-func (p *Polygon) slant(camera *Camera, axis vec) (leastCosine, steepest float64) {
-	leastCosine = math.Inf(1)
+func (p *Polygon) steepest(camera *Camera) (steepest float64) {
 	for i := range p.count {
-		direction := camera.Direction(Point{p.u[i], p.v[i]})
-		leastCosine, steepest = min(leastCosine, direction.Dot(axis)/direction.Length()), max(steepest, math.Abs(direction.Z))
+		steepest = max(steepest, math.Abs(camera.Direction(p.corner(i)).Z))
 	}
-	return leastCosine, steepest
+	return steepest
+}
+
+func (p *Polygon) rays(r *Rays) {
+	for i := range MostCorners {
+		ray := vec{X: p.u[i], Y: p.v[i], Z: 1}.Unit()
+		r.x[i], r.y[i], r.z[i] = ray.X, ray.Y, ray.Z
+	}
+}
+
+func (r *Rays) leastCosine(axis vec) float64 {
+	least := math.Inf(1)
+	for i := range MostCorners {
+		least = min(least, axis.Dot(vec{X: r.x[i], Y: r.y[i], Z: r.z[i]}))
+	}
+	return least
+}
+
+func (p *Polygon) clipEach(camera *Camera, s *Segments, slackM, slack float64, enter, leave *lanes) (seen uint8) {
+	for i := range s.from.count {
+		start, end := camera.Local(s.from.Corner(i)), camera.Local(s.to.Corner(i))
+		enter[i], leave[i] = p.clip(start, end, slackM+slack*max(start.Z, end.Z))
+		seen |= uint8(one(enter[i] < leave[i])) << i
+	}
+	return seen
 }
 
 func (l *Loop) sides(normal vec, offsetM, slackM float64) (below, above bool) {

@@ -141,6 +141,17 @@ func (p *Polygon) closeFast(first, kept int, point Point) {
 	archsimd.ClearAVXUpperBits()
 }
 
+func (p *Polygon) copyFast(other *Polygon) {
+	if !vectors {
+		*p = *other
+		return
+	}
+	load(&other.u).StoreArray(&p.u)
+	load(&other.v).StoreArray(&p.v)
+	p.count = other.count
+	archsimd.ClearAVXUpperBits()
+}
+
 func (p *Polygon) areaFast() float64 {
 	if !vectors {
 		return p.area()
@@ -159,11 +170,12 @@ func (p *Polygon) againstFast(lines *Lines) (crossing uint8, apart bool) {
 		return p.against(lines)
 	}
 	a, b, c := load(&lines.a), load(&lines.b), load(&lines.c)
-	low := a.MulAdd(each(p.u[0]), b.MulAdd(each(p.v[0]), c))
-	high := low
-	for i := 1; i < MostCorners; i++ {
-		at := a.MulAdd(each(p.u[i]), b.MulAdd(each(p.v[i]), c))
-		low, high = low.Min(at), high.Max(at)
+	at := func(i int) wide { return a.MulAdd(each(p.u[i]), b.MulAdd(each(p.v[i]), c)) }
+	at0, at1, at2, at3 := at(0), at(1), at(2), at(3)
+	low, high := at0.Min(at1).Min(at2.Min(at3)), at0.Max(at1).Max(at2.Max(at3))
+	if p.count > 4 {
+		at4, at5, at6, at7 := at(4), at(5), at(6), at(7)
+		low, high = low.Min(at4.Min(at5).Min(at6.Min(at7))), high.Max(at4.Max(at5).Max(at6.Max(at7)))
 	}
 	slack := a.Abs().Add(b.Abs()).Mul(each(Resolution))
 	outs, ins := low.Less(slack.Neg()).ToBits(), high.Greater(slack).ToBits()
@@ -226,16 +238,66 @@ func (p *Polygon) castFast(camera *Camera, inverseDepth Line) (lowM, highM vec) 
 	return lowM, highM
 }
 
-func (p *Polygon) slantFast(camera *Camera, axis vec) (leastCosine, steepest float64) {
+func (p *Polygon) steepestFast(camera *Camera) float64 {
 	if !vectors {
-		return p.slant(camera, axis)
+		return p.steepest(camera)
+	}
+	steepest := highestOf(affine(load(&p.u), load(&p.v), camera.U.Z, camera.V.Z, camera.W.Z).Abs())
+	archsimd.ClearAVXUpperBits()
+	return steepest
+}
+
+func (p *Polygon) raysFast(r *Rays) {
+	if !vectors {
+		p.rays(r)
+		return
 	}
 	u, v := load(&p.u), load(&p.v)
-	along := affine(u, v, camera.U.Dot(axis), camera.V.Dot(axis), camera.W.Dot(axis))
-	leastCosine = lowestOf(along.Div(u.MulAdd(u, v.MulAdd(v, each(1))).Sqrt()))
-	steepest = highestOf(affine(u, v, camera.U.Z, camera.V.Z, camera.W.Z).Abs())
+	z := each(1).Div(u.MulAdd(u, v.MulAdd(v, each(1))).Sqrt())
+	u.Mul(z).StoreArray(&r.x)
+	v.Mul(z).StoreArray(&r.y)
+	z.StoreArray(&r.z)
 	archsimd.ClearAVXUpperBits()
-	return leastCosine, steepest
+}
+
+func (r *Rays) leastCosineFast(axis vec) float64 {
+	if !vectors {
+		return r.leastCosine(axis)
+	}
+	least := lowestOf(dot(load(&r.x), load(&r.y), load(&r.z), axis))
+	archsimd.ClearAVXUpperBits()
+	return least
+}
+
+func (l *Loop) offsets(fromM vec) (x, y, z wide) {
+	return load(&l.x).Sub(each(fromM.X)), load(&l.y).Sub(each(fromM.Y)), load(&l.z).Sub(each(fromM.Z))
+}
+
+func (p *Polygon) clipEachFast(camera *Camera, s *Segments, slackM, slack float64, enters, leaves *lanes) uint8 {
+	if !vectors {
+		return p.clipEach(camera, s, slackM, slack, enters, leaves)
+	}
+	dx, dy, dz := s.from.offsets(camera.ApexM)
+	x, y, z := dot(dx, dy, dz, camera.U), dot(dx, dy, dz, camera.V), dot(dx, dy, dz, camera.W)
+	dx, dy, dz = s.to.offsets(camera.ApexM)
+	endX, endY, endZ := dot(dx, dy, dz, camera.U), dot(dx, dy, dz, camera.V), dot(dx, dy, dz, camera.W)
+	slacksM := z.Max(endZ).MulAdd(each(slack), each(slackM))
+	var zero, enter wide
+	leave := each(1)
+	for i := range p.count {
+		u, v := each(p.u[i&7]), each(p.v[i&7])
+		a, b := v.Sub(each(p.v[(i+1)&7])), each(p.u[(i+1)&7]).Sub(u)
+		c, margin := zero.Sub(a.MulAdd(u, b.Mul(v))), a.Abs().Add(b.Abs()).Mul(slacksM)
+		first, last := a.MulAdd(x, b.MulAdd(y, c.MulAdd(z, margin))), a.MulAdd(endX, b.MulAdd(endY, c.MulAdd(endZ, margin)))
+		// With both ends outside, the share lies beyond an end or is infinite, and leaves nothing either way.
+		share := first.Div(first.Sub(last))
+		enter, leave = enter.Max(share.Masked(first.Less(zero))), leave.Min(share.IfElse(last.Less(zero), leave))
+	}
+	enter.StoreArray(enters)
+	leave.StoreArray(leaves)
+	seen := enter.Less(leave).ToBits() & uint8(1<<(s.from.count&15)-1)
+	archsimd.ClearAVXUpperBits()
+	return seen
 }
 
 func (l *Loop) sidesFast(normal vec, offsetM, slackM float64) (below, above bool) {
@@ -253,7 +315,7 @@ func (l *Loop) projectFast(camera *Camera, turn float64, lines *Lines) {
 		l.project(camera, turn, lines)
 		return
 	}
-	dx, dy, dz := load(&l.x).Sub(each(camera.ApexM.X)), load(&l.y).Sub(each(camera.ApexM.Y)), load(&l.z).Sub(each(camera.ApexM.Z))
+	dx, dy, dz := l.offsets(camera.ApexM)
 	x, y, z := dot(dx, dy, dz, camera.U), dot(dx, dy, dz, camera.V), dot(dx, dy, dz, camera.W)
 	sign := each(turn)
 	nextX, nextY, nextZ := next(x).Mul(sign), next(y).Mul(sign), next(z).Mul(sign)

@@ -28,6 +28,18 @@ type Point struct{ U, V float64 }
 // Rect is a rectangle in a picture.
 type Rect struct{ Low, High Point }
 
+// Shortest is the least length of a direction through the rectangle, at depth 1.
+func (r *Rect) Shortest() float64 {
+	u, v := max(r.Low.U, -r.High.U, 0), max(r.Low.V, -r.High.V, 0)
+	return math.Sqrt(1 + u*u + v*v)
+}
+
+// Longest is the greatest such length.
+func (r *Rect) Longest() float64 {
+	u, v := max(-r.Low.U, r.High.U), max(-r.Low.V, r.High.V)
+	return math.Sqrt(1 + u*u + v*v)
+}
+
 // Line is the function A·u + B·v + C on a picture. As a boundary, it keeps the side where it is positive.
 type Line struct{ A, B, C float64 }
 
@@ -157,6 +169,18 @@ func one(condition bool) int {
 		return 1
 	}
 	return 0
+}
+
+// Rays are unit directions along the axes of a picture.
+type Rays struct{ x, y, z lanes }
+
+// Segments are at most MostCorners straight lines in space.
+type Segments struct{ from, to Loop }
+
+// Set gives the segments their ends.
+func (s *Segments) Set(fromM, toM []schema.Vec3) {
+	s.from.Set(fromM)
+	s.to.Set(toM)
 }
 
 // Loop is a flat convex polygon in space.
