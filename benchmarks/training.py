@@ -36,6 +36,14 @@ def picture(rows: Tensor, height: int, width: int) -> Tensor:
     return rows.unflatten(-1, (height, width, -1)).movedim(-1, -3).contiguous()
 
 
+def sif(rows: Tensor) -> list[Tensor]:
+    return [picture(rows, 16, 48)]
+
+
+def histogram(rows: Tensor) -> list[Tensor]:
+    return [picture(rows, 64, 16)]
+
+
 @dataclass
 class Model:
     epochs: int
@@ -52,11 +60,11 @@ MODELS = {
     "vbala": Model(10, lambda size, classes: networks.Vdban(size, classes, False), options=BOXES),
     "vbala-corrected": Model(10, lambda size, classes: networks.Vdban(size, classes, True), options=BOXES),
     "saba": Model(10, lambda size, classes: networks.perceptron(size, classes, 64, 64, 128, 128, 1024, 1024), options=BOXES),
-    "vbalu": Model(10, lambda _, classes: networks.picture_classifier(12, 16, 48, classes), lambda x: [picture(x, 16, 48)]),
+    "vbalu": Model(10, lambda _, classes: networks.picture_classifier(12, 16, 48, classes), sif, BOXES),
     "bmba": Model(6, lambda _, classes: networks.Bmba(classes), lambda x: [x[:, :2].contiguous(), picture(x[:, 2:], 24, 64)]),
-    "lba": Model(10, lambda _, classes: networks.picture_classifier(8, 64, 16, classes), lambda x: [picture(x, 64, 16)]),
-    "vpbct": Model(5, lambda _, __: networks.Sibpn(12), lambda x: [picture(x, 16, 48)]),
-    "lidar-cnn": Model(5, lambda _, classes: networks.histogram_cnn(classes), lambda x: [picture(x, 64, 16)], JOINT),
+    "lba": Model(10, lambda _, classes: networks.picture_classifier(8, 64, 16, classes), histogram),
+    "vpbct": Model(5, lambda _, __: networks.Sibpn(12), sif, BOXES),
+    "lidar-cnn": Model(5, lambda _, classes: networks.histogram_cnn(classes), histogram, JOINT),
     "lidar-compact": Model(
         6, lambda _, classes: networks.LidarCompact(classes), lambda x: [picture(x[:, :4000], 200, 20), x[:, 4000:].contiguous()]
     ),
@@ -83,8 +91,8 @@ def cached(data: Path, slot: str, rows: int) -> Tensor:
 
 def examples(data: Path, name: str, stored: Any, links: pd.DataFrame) -> tuple[Tensor, Tensor, Tensor]:
     """Returns the features, the targets, and which rows are for training."""
-    shared = {"vbalu": "sif-compact", "vpbct": "sif-compact", "lidar-cnn": "histogram-compact"}
-    features, rates = cached(data, shared.get(name, name), len(links)), cached(data, "rates", len(links))
+    slot = {"vbalu": "sif-compact", "vpbct": "sif-compact", "lidar-cnn": "marked-histogram-compact"}.get(name, name)
+    features, rates = cached(data, slot, len(links)), cached(data, "rates", len(links))
     training, options = torch.tensor((links["split"] == "train").to_numpy()), stored["options"]
     if name == "vpbct":
         ends = torch.tensor(np.flatnonzero(links.groupby(["episode", "receiver"])["snapshot"].diff(2) == 2))

@@ -40,16 +40,23 @@ func NewMethod(name string, settings any) (Method, error) {
 		return nil, schema.BadInput("there is no model %q; the models are %s", name, strings.Join(Names(), ", "))
 	}
 	method := defaults()
+	if err := overlay(name, method, settings); err != nil {
+		return nil, err
+	}
+	return method, nil
+}
+
+func overlay(name string, method Method, settings any) error {
 	text, err := json.Marshal(settings)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(method); err != nil {
-		return nil, schema.BadInput("options of model %s: %w", name, err)
+		return schema.BadInput("options of model %s: %w", name, err)
 	}
-	return method, nil
+	return nil
 }
 
 // NewDesign is NewMethod for a model that must have a feature and a network.

@@ -17,6 +17,9 @@ const (
 // NoisyPositionErrorM is the root mean square, over all three axes, of the position error in the noisy condition.
 const NoisyPositionErrorM = 3.0
 
+// paperHeightM serves a zone without a height.
+const paperHeightM = 10
+
 // bins counts a histogram's bins along the zone, across it and upwards.
 type bins struct{ along, across, up int }
 
@@ -24,7 +27,6 @@ var histogramBins = map[string]bins{"paper": {64, 64, 8}, "compact": {64, 16, 8}
 
 // locate returns a function that gives a point's bin, and whether it lies in the zone.
 func (b bins) locate(site Site) func(pointM schema.Vec3, groundM float64) (int, bool) {
-	const paperHeightM = 10
 	perM := schema.V(float64(b.along)/span(site.AlongM), float64(b.across)/span(site.LeftM),
 		float64(b.up)/cmp.Or(site.HeightM, paperHeightM))
 	return func(pointM schema.Vec3, groundM float64) (int, bool) {
@@ -50,6 +52,23 @@ func histogram(site Site, size string, noisy bool) Feature {
 			if count > 0 {
 				row[i] = float32(gain * math.Log1p(float64(count)))
 			}
+		}
+	}}
+}
+
+// markedHistogram sets the bins of the station and the receiver to negative numbers, as the first author's published
+// code does. A receiver outside the zone marks the nearest bin.
+func markedHistogram(site Site, size string, noisy bool) Feature {
+	const stationMark, receiverMark, insetM = -4, -8, 1e-6
+	counts, locate := histogram(site, size, noisy), histogramBins[size].locate(site)
+	lowM := schema.V(site.AlongM[0], site.LeftM[0], 0)
+	highM := schema.V(site.AlongM[1]-insetM, site.LeftM[1]-insetM, cmp.Or(site.HeightM, paperHeightM)-insetM)
+	return Feature{Size: counts.Size, Shared: "marked-" + counts.Shared, Encode: func(o *Observation, row []float32) {
+		counts.Encode(o, row)
+		for i, pointM := range [...]schema.Vec3{{}, o.PositionM} {
+			pointM.Z -= o.GroundM
+			bin, _ := locate(pointM.Max(lowM).Min(highM), 0)
+			row[bin] = [...]float32{stationMark, receiverMark}[i]
 		}
 	}}
 }

@@ -15,7 +15,9 @@ type HistogramCNN struct {
 	WeightDecay  float64 `yaml:"weight_decay" json:"weight_decay" min:"0" max:"1"`
 	Dropout      float64 `yaml:"dropout" json:"dropout" min:"0" max:"0.9"`
 	Size         string  `yaml:"size" json:"size" oneof:"compact paper"`
-	Seed         uint64  `yaml:"seed" json:"seed"`
+	// Marks shows the station and the receiver in the histogram.
+	Marks bool   `yaml:"marks" json:"marks"`
+	Seed  uint64 `yaml:"seed" json:"seed"`
 
 	noisy bool
 }
@@ -37,7 +39,8 @@ type losCNN struct {
 func init() {
 	options := func(noisy bool) HistogramCNN {
 		return HistogramCNN{
-			Epochs: 20, Batch: 32, LearningRate: 1, WeightDecay: 1e-4, Dropout: 0.3, Size: "compact", Seed: 1, noisy: noisy,
+			Epochs: 20, Batch: 32, LearningRate: 1, WeightDecay: 1e-4, Dropout: 0.3, Size: "compact", Marks: true, Seed: 1,
+			noisy: noisy,
 		}
 	}
 	registerConditions("lidar-cnn", func(noisy bool) Design { return &lidarCNN{options(noisy), 6, "separate"} })
@@ -68,6 +71,9 @@ func (m *losCNN) Describe() Description {
 
 // Feature implements Design.
 func (m *HistogramCNN) Feature(site Site) (Feature, error) {
+	if m.Marks {
+		return markedHistogram(site, m.Size, m.noisy), nil
+	}
 	return histogram(site, m.Size, m.noisy), nil
 }
 

@@ -21,18 +21,21 @@ func canyonSite(turnRad float64) Site {
 	return site
 }
 
+var roofLidar = &schema.Sensor{Lidar: &schema.Lidar{}, Mounting: schema.Pose{PositionM: schema.V(0, 0, 1)}}
+
 func TestHistogramCountsTheReturnsInEachBin(t *testing.T) {
 	for _, turnRad := range []float64{0, 2.5} {
 		site := canyonSite(turnRad)
 		// The LIDAR stands at (750, 500, 2.5) and faces +y, so its left is -x.
-		lidar := schema.Pose{YawRad: turnRad}.Mount(schema.Pose{PositionM: schema.V(750, 500, 2.5), YawRad: math.Pi / 2})
+		car := schema.Pose{YawRad: turnRad}.Mount(schema.Pose{PositionM: schema.V(750, 500, 0.75), YawRad: math.Pi / 2})
 		o := Observation{CloudM: []schema.Vec3{
 			schema.V(10, -5, -1), schema.V(10.1, -5.05, -0.9), // (755, 510, 1.5) and one beside it
 			schema.V(10, -5, -2.45), // the ground
 			schema.V(0, 7, 0),       // behind the zone
 			schema.V(0, 0, 7.6),     // over it
 		}}
-		site.PlaceCloud(&o, lidar.Frame(), 0, schema.Vec3{})
+		receiver := schema.Vehicle{CenterM: car.PositionM, SizeM: schema.V(4, 2, 1.5), YawRad: car.YawRad}
+		site.PlaceCloud(&o, receiver, roofLidar, schema.Vec3{})
 		feature := histogram(site, "paper", false)
 		got, want := make([]float32, feature.Size), make([]float32, 64*64*8)
 		feature.Encode(&o, got)
@@ -45,9 +48,30 @@ func TestHistogramCountsTheReturnsInEachBin(t *testing.T) {
 	}
 }
 
+func TestOnlyAModelThatLearntWithMarksGetsThem(t *testing.T) {
+	// The receiver is 1 m under the ground, as a position error may leave it.
+	o := Observation{PositionM: schema.V(-50, -9, -5), GroundM: -4}
+	const station, receiver = (33*16+14)*8 + 3, (20*16 + 8) * 8
+	for options, want := range map[string]map[int]float32{`{"marks": true}`: {station: -4, receiver: -8}, `{"seed": 2}`: {}} {
+		method := must((&Stored{Model: "lidar-cnn", Options: []byte(options)}).Method())
+		feature := must(method.(Design).Feature(canyonSite(0)))
+		row, got := make([]float32, feature.Size), map[int]float32{}
+		feature.Encode(&o, row)
+		for bin, value := range row {
+			if value != 0 {
+				got[bin] = value
+			}
+		}
+		if diff := cmp.Diff(want, got); diff != "" {
+			t.Errorf("stored with %s: %s", options, diff)
+		}
+	}
+}
+
 func TestPositionErrorMovesTheCloudAndLetsNoGroundIn(t *testing.T) {
 	o := Observation{CloudM: []schema.Vec3{schema.V(5, 0, 0), schema.V(5, 0, -2)}}
-	new(Site).PlaceCloud(&o, schema.Pose{PositionM: schema.V(0, 0, 2)}.Frame(), 0, schema.V(1, -1, 3))
+	receiver := schema.Vehicle{CenterM: schema.V(0, 0, 0.5), SizeM: schema.V(4, 2, 1)}
+	new(Site).PlaceCloud(&o, receiver, roofLidar, schema.V(1, -1, 3))
 	if diff := cmp.Diff([]schema.Vec3{schema.V(6, -1, 5)}, o.CloudM); diff != "" {
 		t.Error(diff)
 	}

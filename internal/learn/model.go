@@ -52,6 +52,8 @@ type Description struct {
 	// Cloud says that the feature reads Observation.CloudM. With Noisy, the points and the position have the errors of
 	// the second paper's noisy condition, in training too.
 	Cloud, Noisy bool
+	// Surveys says that the cloud has the LIDAR's whole range, and that the model learns Site.Street from it.
+	Surveys bool
 	// ByState gives each state of the line of sight its own network, and so the model is told each link's true state.
 	ByState bool
 	// DetectsLOS says that the classes are Blocked and Clear, in place of beam pairs.
@@ -111,6 +113,9 @@ func (d Description) Inputs() string {
 	}
 	if d.Cloud {
 		inputs = append(inputs, "LIDAR points")
+	}
+	if d.Surveys {
+		inputs = append(inputs, "a map learnt from them")
 	}
 	if d.Noisy {
 		inputs[len(inputs)-1] += " (both noisy)"

@@ -3,6 +3,7 @@ package learn
 import (
 	"math"
 
+	"beamloom/internal/learn/sketch"
 	"beamloom/schema"
 	"beamloom/schema/dataset"
 )
@@ -29,6 +30,9 @@ type Site struct {
 	// Pairs are the network's classes: the beam pairs that are best somewhere in the training episodes, ascending.
 	// A model that picks no pairs has its own classes here.
 	Pairs []int `json:"pairs"`
+	// Street is set for a model that Surveys. Radio then comes from the dataset, and is not stored.
+	Street *sketch.Street `json:"street,omitempty"`
+	Radio  *sketch.Radio  `json:"-"`
 }
 
 // NewSite lays the site's frame over a zone.
@@ -64,29 +68,16 @@ type Observation struct {
 	// CloudM has the LIDAR's returns within CloudReachM, without the ground. GroundM is the z of the ground there.
 	CloudM  []schema.Vec3
 	GroundM float64
+	// sweep says where the cloud was seen from.
+	sweep sketch.Sweep
 	// Pictures are those of the model's View.
 	Pictures []Picture
+	// Fail is told if a feature cannot be worked out.
+	Fail func(error)
 }
 
 func (s *Site) frame() schema.Frame {
 	return schema.Pose{PositionM: schema.FromArray(s.OriginM), YawRad: s.YawRad}.Frame()
-}
-
-// PlaceCloud takes the observation's cloud from a LIDAR's frame to the site's. The receiver knows its height over the
-// ground, so it drops the ground before the error in its position moves the rest.
-func (s *Site) PlaceCloud(o *Observation, lidar schema.Frame, worldGroundM float64, errorM schema.Vec3) {
-	site := s.frame()
-	lidar = schema.Frame{
-		OriginM: site.LocalPoint(lidar.OriginM), Forward: site.LocalDirection(lidar.Forward),
-		Left: site.LocalDirection(lidar.Left), Up: site.LocalDirection(lidar.Up),
-	}
-	pointsM := o.CloudM
-	o.CloudM, o.GroundM = o.CloudM[:0], worldGroundM-s.OriginM[2]
-	for _, localM := range pointsM {
-		if pointM := lidar.WorldPoint(localM); pointM.Z >= o.GroundM+CloudFloorM {
-			o.CloudM = append(o.CloudM, pointM.Add(errorM))
-		}
-	}
 }
 
 // Observe sets the observation from world coordinates, keeping its storage. The error in the receiver's idea of its

@@ -69,6 +69,7 @@ labels:
 
 models:                # what "beamloom run" trains; {} takes a model's defaults
   position: {}
+  pathvote: {}         # ours
   lidar-compact: {}
   lidar-cnn: {}        # "size: paper" builds a network to the letter, and takes hours
   lidar-cnn-noisy: {}

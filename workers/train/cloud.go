@@ -6,25 +6,44 @@ import (
 	"math"
 
 	"beamloom/internal/learn"
+	"beamloom/internal/learn/sketch"
 	"beamloom/schema"
 	"beamloom/schema/dataset"
 	"beamloom/schema/dataset/blob"
 )
 
-// cloudReader gives a link the points of the receiver's first LIDAR that Klautau et al. 2019 keep. It is not safe for
-// concurrent use.
+// cloudReader gives a link the points of the receiver's first LIDAR: those that Klautau et al. 2019 keep, or for a
+// model that surveys, all over the lowest vehicle. It is not safe for concurrent use.
 type cloudReader struct {
-	lidar   *schema.Sensor
-	scanner *blob.Scanner
-	noisy   bool
+	lidar          *schema.Sensor
+	scanner        *blob.Scanner
+	decoder        *blob.SweepDecoder
+	noisy          bool
+	reachM, floorM float32
+	// rises has the upward part of each ray's direction, which is fixed since vehicles stand level.
+	rises []float32
 }
 
-func newCloudReader(lidar *schema.Sensor, noisy bool) (_ *cloudReader, err error) {
-	r, noise := &cloudReader{lidar: lidar, noisy: noisy}, blob.NoNoise
-	if noisy {
-		noise = blob.KlautauNoise
+func (c *Corpus) newCloudReader(name string, needs learn.Description) (_ *cloudReader, err error) {
+	r := &cloudReader{lidar: receiverLidar(c.Dataset.Sensors), noisy: needs.Noisy, reachM: learn.CloudReachM}
+	noise := blob.NoNoise
+	switch {
+	case needs.Noisy: // which may lift any return off the ground
+		noise, r.floorM = blob.KlautauNoise, -math.MaxFloat32
+	case !needs.Surveys:
+		r.floorM = learn.CloudFloorM / 2
+	case len(c.Scenario.Vehicles) == 0 || c.Labels.From != "":
+		return nil, schema.BadInput(
+			"%s needs the scenario's kinds of vehicle and labels from paths, which an import lacks", name)
+	default:
+		r.reachM, r.floorM = math.MaxFloat32, float32(sketch.FloorM(c.vehicleSizesM()))
 	}
-	r.scanner, err = blob.NewScanner(*lidar.Lidar, noise, 0)
+	mounting := r.lidar.Mounting.Frame()
+	for _, direction := range r.lidar.Lidar.Directions() {
+		r.rises = append(r.rises, float32(mounting.WorldDirection(direction).Z))
+	}
+	r.decoder = blob.NewSweepDecoder(*r.lidar.Lidar)
+	r.scanner, err = blob.NewScanner(*r.lidar.Lidar, noise, 0)
 	return r, err
 }
 
@@ -39,17 +58,18 @@ func (r *cloudReader) positionErrorM(sample *dataset.Sample) schema.Vec3 {
 }
 
 func (r *cloudReader) observe(site *learn.Site, o *learn.Observation, sample *dataset.Sample, errorM schema.Vec3) error {
-	rangesM, err := blob.DecodeSweep(*r.lidar.Lidar, sample.Readings[r.lidar.Name].Sweep)
+	rangesM, err := r.decoder.Decode(sample.Readings[r.lidar.Name].Sweep)
 	if err != nil {
 		return fmt.Errorf("episode %d, snapshot %d: %w", sample.Episode, sample.Snapshot, err)
 	}
+	receiver, carrier := sample.Vehicle(sample.Receiver), crc32.ChecksumIEEE([]byte(sample.Receiver))
+	leastRiseM := r.floorM - float32(receiver.SizeM.Z+r.lidar.Mounting.PositionM.Z)
 	for ray, rangeM := range rangesM {
-		if rangeM > learn.CloudReachM {
+		if rangeM > r.reachM || rangeM*r.rises[ray] < leastRiseM {
 			rangesM[ray] = 0
 		}
 	}
-	receiver, carrier := sample.Vehicle(sample.Receiver), crc32.ChecksumIEEE([]byte(sample.Receiver))
 	o.CloudM = r.scanner.AppendPoints(o.CloudM[:0], rangesM, sample.Episode, sample.Snapshot, int(carrier>>1))
-	site.PlaceCloud(o, receiver.Roof().Mount(r.lidar.Mounting).Frame(), receiver.CenterM.Z-receiver.SizeM.Z/2, errorM)
+	site.PlaceCloud(o, receiver, r.lidar, errorM)
 	return nil
 }

@@ -30,6 +30,9 @@ func (c *Corpus) prepare(
 			cache.close()
 		}
 	}
+	if err := c.surveyStreets(ctx, watcher, stations); err != nil {
+		return release, err
+	}
 	options, err := featureOptions(design)
 	if err != nil {
 		return release, err
@@ -42,9 +45,11 @@ func (c *Corpus) prepare(
 	byStation := map[string]*tables{}
 	var columns []string
 	for i, s := range stations {
+		bare := s.site
+		bare.Street = nil // so that all models share the rates
 		open := func(slot string, size int, options any, madeFrom []string) (*cachedRows, error) {
 			cache, err := openCache(dir, fmt.Sprintf("%s_%d", slot, i), s.rows(), size,
-				c.Labels.Fingerprint, program, s.site, options)
+				c.Labels.Fingerprint, program, bare, options)
 			if err == nil {
 				if opened = append(opened, cache); cache.drafted {
 					columns = append(columns, madeFrom...)

@@ -23,10 +23,13 @@ func (c *Corpus) NewEncoder(ctx context.Context, model string) (_ *Encoder, err 
 	if e.design, err = learn.NewDesign(model, c.Scenario.Models[model]); err != nil {
 		return nil, err
 	}
-	if _, err = c.newObserver(model, e.design); err != nil {
+	if e.watcher, err = c.newObserver(model, e.design); err != nil {
 		return nil, err
 	}
 	if e.stations, err = c.survey(ctx); err != nil {
+		return nil, err
+	}
+	if err = c.surveyStreets(ctx, e.watcher, e.stations); err != nil {
 		return nil, err
 	}
 	return e.Clone()

@@ -19,7 +19,9 @@ type numberedLink struct {
 }
 
 // fill writes the drafted tables in one pass over the shards. One goroutine reads, and each core decodes.
-func (c *Corpus) fill(ctx context.Context, model string, design learn.Design, byStation map[string]*tables, columns []string) error {
+func (c *Corpus) fill(
+	ctx context.Context, model string, design learn.Design, byStation map[string]*tables, columns []string,
+) error {
 	const run = 16 // links that are handed over at once
 	group, ctx := errgroup.WithContext(ctx)
 	waiting := make(chan []numberedLink, runtime.GOMAXPROCS(0))

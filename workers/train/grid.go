@@ -37,6 +37,7 @@ type Gridder struct {
 
 	lidar   *schema.Sensor
 	scanner *blob.Scanner
+	decoder *blob.SweepDecoder
 	streets map[string]schema.Frame
 	pointsM []schema.Vec3
 }
@@ -56,6 +57,7 @@ func (c *Corpus) NewGridder(who string) (_ *Gridder, err error) {
 	for _, placed := range c.Dataset.Stations {
 		g.streets[placed.Name], _ = c.Street(placed)
 	}
+	g.decoder = blob.NewSweepDecoder(*g.lidar.Lidar)
 	g.scanner, err = blob.NewScanner(*g.lidar.Lidar, blob.NoNoise, 0)
 	return g, err
 }
@@ -65,7 +67,7 @@ func (g *Gridder) Grid(sample *dataset.Sample) ([]byte, error) {
 	if g.lidar == nil {
 		return sample.Arrays[dataset.GridColumn], nil
 	}
-	rangesM, err := blob.DecodeSweep(*g.lidar.Lidar, sample.Readings[g.lidar.Name].Sweep)
+	rangesM, err := g.decoder.Decode(sample.Readings[g.lidar.Name].Sweep)
 	if err != nil {
 		return nil, fmt.Errorf("episode %d, snapshot %d: %w", sample.Episode, sample.Snapshot, err)
 	}

@@ -91,7 +91,7 @@ func (c *Corpus) Load(name string) (*Model, error) {
 			name, ErrStale, stored.Fingerprint, c.Labels.Fingerprint, c.onDisk(c.modelFile(name)))
 	}
 	m := &Model{Name: name, Stored: stored}
-	if m.method, err = learn.NewMethod(stored.Model, stored.Options); err != nil {
+	if m.method, err = stored.Method(); err != nil {
 		return nil, err
 	}
 	if err := m.watch(c, c.Detector, name); err != nil {
@@ -107,6 +107,7 @@ func (c *Corpus) Load(name string) (*Model, error) {
 		return m, err
 	}
 	for _, fit := range stored.Fits {
+		c.addRadio(&fit.Site)
 		predictor, err := learn.NewPredictor(design, fit)
 		if err != nil {
 			return nil, schema.BadInput("the model %s does not fit this Beamloom's %s: %w", name, stored.Model, err)

@@ -1,6 +1,7 @@
 package train
 
 import (
+	"cmp"
 	"errors"
 
 	"beamloom/internal/learn"
@@ -48,6 +49,7 @@ func (c *Corpus) observerWith(
 		about: needs, sensors: c.Dataset.Sensors, cameras: receiverCameras(c.Dataset.Sensors),
 		antenna: c.Scenario.Receivers.Pose(),
 	}
+	o.observation.Fail = func(err error) { o.err = cmp.Or(o.err, err) }
 	if needs.View != learn.NoView {
 		o.pictures = &pictureReader{needs.View, c.Dataset.Sensors, needs.Boxes == learn.VisibleBoxes}
 	}
@@ -69,7 +71,7 @@ func (c *Corpus) observerWith(
 		return nil, err
 	}
 	if needs.Cloud {
-		if o.cloud, err = newCloudReader(receiverLidar(c.Dataset.Sensors), needs.Noisy); err != nil {
+		if o.cloud, err = c.newCloudReader(name, needs); err != nil {
 			return nil, err
 		}
 	}

@@ -144,7 +144,8 @@ func (p *program) buildPacked(batches, packed []*Node) []*Node {
 	weights := make([]*Node, len(p.network.weights))
 	for i, w := range p.network.weights {
 		first := p.network.card.offsets[i]
-		weights[i] = graph.ReshapeWithShape(graph.Slice(packed[0], graph.AxisRange(first, first+w.tensor.Size())), w.tensor.Shape())
+		part := graph.Slice(packed[0], graph.AxisRange(first, first+w.tensor.Size()))
+		weights[i] = graph.ReshapeWithShape(part, w.tensor.Shape())
 	}
 	results := p.build(batches, weights)
 	p.card.sizes = make([]int, len(results))

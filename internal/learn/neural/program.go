@@ -44,7 +44,8 @@ func newExecutor(backend compute.Backend, batches int, build computation) (*exec
 func (e *executor) call(rows int, batches [][]float32, weights ...*tensors.Tensor) (_ []*tensors.Tensor, err error) {
 	arguments := make([]any, 0, len(batches)+len(weights))
 	for i, values := range batches {
-		if shape := shapes.Make(dtypes.Float32, rows, len(values)/rows); e.batches[i] == nil || !e.batches[i].Shape().Equal(shape) {
+		shape := shapes.Make(dtypes.Float32, rows, len(values)/rows)
+		if e.batches[i] == nil || !e.batches[i].Shape().Equal(shape) {
 			if e.batches[i], err = tensors.FromShapeForBackend(e.backend, 0, shape); err != nil {
 				return nil, err
 			}

@@ -1,0 +1,30 @@
+package learn
+
+import (
+	"beamloom/internal/learn/sketch"
+	"beamloom/schema"
+)
+
+// PlaceCloud takes the observation's cloud from the frame of a LIDAR on the receiver to the site's. The receiver knows
+// its height over the ground, so it drops the ground before the error in its position moves the rest.
+func (s *Site) PlaceCloud(o *Observation, receiver schema.Vehicle, lidar *schema.Sensor, errorM schema.Vec3) {
+	own := schema.Vehicle{
+		CenterM: s.frame().LocalPoint(receiver.CenterM), SizeM: receiver.SizeM, YawRad: receiver.YawRad - s.YawRad,
+	}
+	eye, pointsM := own.Roof().Mount(lidar.Mounting).Frame(), o.CloudM
+	o.CloudM, o.GroundM = o.CloudM[:0], own.CenterM.Z-own.SizeM.Z/2
+	for _, p := range pointsM {
+		pointM := eye.OriginM.AddScaled(eye.Forward, p.X).AddScaled(eye.Left, p.Y).AddScaled(eye.Up, p.Z)
+		if pointM.Z >= o.GroundM+CloudFloorM {
+			o.CloudM = append(o.CloudM, pointM.Add(errorM))
+		}
+	}
+	own.CenterM = own.CenterM.Add(errorM)
+	o.sweep = sketch.Sweep{Own: own, EyeM: eye.OriginM.Add(errorM), StepRad: lidar.Lidar.AzimuthStepRad}
+}
+
+// Sweep is the cloud, with where it was seen from.
+func (o *Observation) Sweep() *sketch.Sweep {
+	o.sweep.PointsM = o.CloudM
+	return &o.sweep
+}
