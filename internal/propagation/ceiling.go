@@ -44,26 +44,34 @@ func ceilingOf(surface *material.Surface) *ceiling {
 	if surface == nil {
 		return nil
 	}
-	// The margin covers the ripple of a thick, clear slab between two samples.
-	const samplesPerStep, margin = 4, 1.02
-	size := func(z complex128) float64 { return min(1, margin*math.Sqrt(schema.Power(z))) }
+	const samplesPerStep, samples = 4, 4 * ceilingSteps
+	size := func(z complex128) float64 { return math.Sqrt(schema.Power(z)) }
+	// Between two samples a coefficient stays within the step from one to the other. That is wide where a thick, clear
+	// slab ripples, and slight elsewhere.
+	most := func(z, last complex128) float64 { return min(1, max(size(z), size(last))+size(z-last)+1e-3) }
 	c := &ceiling{}
 	var tm, either float64
-	for i := ceilingSteps * samplesPerStep; i >= 0; i-- {
-		cosine := float64(i) / (ceilingSteps * samplesPerStep)
+	lastR, lastT := surface.Reflect(1), surface.Transmit(1)
+	for i := samples; i >= 0; i-- {
+		cosine := float64(i) / samples
 		r, t := surface.Reflect(cosine), surface.Transmit(cosine)
-		tm, either = max(tm, size(r.TM)), max(either, size(r.TE), size(r.TM))
+		tm = max(tm, most(r.TM, lastR.TM))
+		either = max(either, tm, most(r.TE, lastR.TE))
 		c.reflected[i/samplesPerStep].tm, c.reflected[i/samplesPerStep].either = tm, either
-		c.transmitted = max(c.transmitted, size(t.TE), size(t.TM))
-		if cosine < 1 {
-			c.crossed = max(c.crossed, margin*math.Sqrt(schema.Power(r.TE+r.TM)/(1-cosine*cosine))*cosine)
+		if t != (material.Polarized{}) {
+			c.transmitted = max(c.transmitted, most(t.TE, lastT.TE), most(t.TM, lastT.TM))
 		}
+		if cosine < 1 {
+			const margin = 1.02
+			c.crossed = max(c.crossed, margin*size(r.TE+r.TM)/math.Sqrt(1-cosine*cosine)*cosine)
+		}
+		lastR, lastT = r, t
 	}
 	return c
 }
 
 // lossless reports whether the bound on a reflection is 1 at every angle.
-func (c *ceiling) lossless() bool { return c.reflected[ceilingSteps].either == 1 }
+func (c *ceiling) lossless() bool { return c.reflected[ceilingSteps].tm == 1 }
 
 // bounce is a tube's last interaction, as far as its strength depends on it.
 type bounce struct {
@@ -90,7 +98,7 @@ func (t *tube) gainIn(window *convex.Polygon) float64 {
 	window.Rays(&rays)
 	// Level and upright faces keep a ray's elevation. After any other, the two polarisations are not told apart.
 	steepest := window.Steepest(&t.Camera)
-	apart, tangent := steepest <= 0.9, steepest/math.Sqrt(1-steepest*steepest)
+	apart, tangent := steepest <= 0.9, steepest*(1+1.6*steepest*steepest) // at least the tangent, up to there
 	// From the last face back, this is what becomes of each polarisation.
 	whole, ofVertical, ofHorizontal := 1.0, strength{1, 0}, strength{0, 1}
 	for ; t.parent != nil; t = t.parent {
@@ -99,7 +107,10 @@ func (t *tube) gainIn(window *convex.Polygon) float64 {
 			whole, apart = whole*b.transmitted, false
 			continue
 		}
-		share := &b.reflected[min(max(int(rays.LeastCosine(b.normal)*ceilingSteps), 0), ceilingSteps)]
+		share := &b.reflected[ceilingSteps]
+		if !b.lossless() {
+			share = &b.reflected[min(max(int(rays.LeastCosine(b.normal)*ceilingSteps), 0), ceilingSteps)]
+		}
 		vertical, crossed := share.either, b.crossed*tangent+slack
 		if b.level {
 			vertical, crossed = share.tm, slack

@@ -20,7 +20,7 @@ type litEdge struct {
 }
 
 // lightEdges finds the wedges that border the sights.
-func (s *search) lightEdges(t *tube, sights []scene.Patch) []litEdge {
+func (s *search) lightEdges(t *tube, sights []scene.Patch, memory *store) []litEdge {
 	s.lit = s.lit[:0]
 	s.litAt.clear(s.moment.WedgeCount())
 	var enter, leave [convex.MostCorners]float64
@@ -34,7 +34,7 @@ func (s *search) lightEdges(t *tube, sights []scene.Patch) []litEdge {
 			}
 		}
 	}
-	return s.lit
+	return memory.edges.clone(s.lit)
 }
 
 // light notes that the tube shines on a wedge between two shares of its length.

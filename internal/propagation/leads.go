@@ -21,9 +21,6 @@ type lead struct {
 	power float64
 }
 
-// Paths down to this share of the floor are noted, so that there are spares for those that end.
-const leadShare = 1.0 / 16
-
 func leadOf(r *route, power float64) lead {
 	l := lead{count: len(r.stops), wedge: r.wedge, power: power}
 	for i, stop := range r.stops {
@@ -34,10 +31,9 @@ func leadOf(r *route, power float64) lead {
 
 // bestLeads returns the strongest of the leads that the search has noted, each once, in the storage of old ones.
 func (s *search) bestLeads(storage []lead) []lead {
-	const leadsPerPath = 3
 	slices.SortStableFunc(s.leads, func(a, b lead) int { return cmp.Compare(b.power, a.power) })
 	leads := slices.Compact(s.leads)
-	return append(storage[:0], leads[:min(len(leads), leadsPerPath*s.settings.Paths)]...)
+	return append(storage[:0], leads[:min(len(leads), s.settings.Paths)]...)
 }
 
 func (s *search) tryLead(l *lead, roots [2][]tube) {

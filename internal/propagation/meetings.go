@@ -2,6 +2,7 @@ package propagation
 
 import (
 	"math"
+	"math/cmplx"
 	"slices"
 
 	"beamloom/internal/scene"
@@ -12,9 +13,9 @@ type meetings struct {
 	// visits holds both ends' visits to each wedge that has had any, and visited maps wedges to their places there.
 	visits  [][2][]visit
 	visited wedgeTable
-	// direct holds the visits straight from each antenna, and directAt finds them by place.
+	// direct holds the visits straight from each antenna, and directAt finds them by place, once that is needed.
 	direct   [2][]visit
-	directAt [2]scene.Targets
+	directAt [2]*scene.Targets
 }
 
 // visit is a tube's arrival at a wedge.
@@ -23,23 +24,16 @@ type visit struct {
 	tube                       *tube
 	gain                       float64
 	reflections, transmissions int8
-	// turn is exp(j·angle/2n), or 0 until it is needed.
-	turn complex128
-}
-
-// set leaves the edge as it is.
-func (v *visit) set(t *tube) {
-	v.tube, v.gain, v.reflections, v.transmissions, v.turn = t, t.gain, t.reflections, t.transmissions, 0
 }
 
 func appendVisit(visits []visit, t *tube, edge *litEdge) []visit {
 	visits = slices.Grow(visits, 1)[:len(visits)+1]
-	visits[len(visits)-1].litEdge = *edge
-	visits[len(visits)-1].set(t)
+	v := &visits[len(visits)-1]
+	v.litEdge, v.tube, v.gain, v.reflections, v.transmissions = *edge, t, t.gain, t.reflections, t.transmissions
 	return visits
 }
 
-// beginMeetings forgets the last link's visits, and indexes the wedges that each antenna sees.
+// beginMeetings forgets the last link's visits, and lists the wedges that each antenna sees.
 func (s *search) beginMeetings(roots [2][]tube) {
 	s.visits = s.visits[:0]
 	s.visited.clear(s.moment.WedgeCount())
@@ -52,10 +46,7 @@ func (s *search) beginMeetings(roots [2][]tube) {
 				direct = appendVisit(direct, root, &root.edges[j])
 			}
 		}
-		s.direct[end], s.directAt[end] = direct, scene.NewTargets(len(direct), func(i int) (vec, vec) {
-			wedge := s.moment.Wedge(direct[i].wedge)
-			return wedge.At(direct[i].fromM), wedge.At(direct[i].toM)
-		})
+		s.direct[end], s.directAt[end] = direct, nil
 	}
 }
 
@@ -69,30 +60,35 @@ func (s *search) meet(t *tube, edge *litEdge, end int) {
 		s.visits[at][fromTx], s.visits[at][fromRx] = s.visits[at][fromTx][:0], s.visits[at][fromRx][:0]
 	}
 	visits := &s.visits[at]
+	s.pair(t, edge, visits[1-end], end)
 	visits[end] = appendVisit(visits[end], t, edge)
-	s.pair(&visits[end][len(visits[end])-1], visits[1-end], end)
 }
 
 // meetDirect serves a tube that has used up its reflections and transmissions. Only the wedges that the other antenna
 // sees can matter to it, and looking those up costs far less than finding all that the tube meets.
 func (s *search) meetDirect(t *tube, end int, reachM float64) {
+	direct := s.direct[1-end]
+	if s.directAt[1-end] == nil {
+		s.directAt[1-end] = scene.NewTargets(len(direct), func(i int) (vec, vec) {
+			wedge := s.moment.Wedge(direct[i].wedge)
+			return wedge.At(direct[i].fromM), wedge.At(direct[i].toM)
+		})
+	}
 	s.directAt[1-end].Near(&t.View, reachM, func(i int32) bool {
-		other := &s.direct[1-end][i]
+		other := &direct[i]
 		wedge := s.moment.Wedge(other.wedge)
 		if fromM, toM := stretchIn(&t.Camera, &t.Window, wedge); fromM < toM {
-			if v := (visit{}); v.place(t.Camera.ApexM, wedge) {
-				v.wedge, v.fromM, v.toM = other.wedge, fromM, toM
-				v.set(t)
-				s.pair(&v, s.direct[1-end][i:i+1], end)
+			if edge := (litEdge{wedge: other.wedge, fromM: fromM, toM: toM}); edge.place(t.Camera.ApexM, wedge) {
+				s.pair(t, &edge, direct[i:i+1], end)
 			}
 		}
 		return true
 	})
 }
 
-// pair tries the paths that join a visit from this end with each of some from the other.
-func (s *search) pair(v *visit, others []visit, end int) {
-	reflections, transmissions := int8(s.settings.Reflections)-v.reflections, int8(s.settings.Transmissions)-v.transmissions
+// pair tries the paths that join this end's tube, at an edge, with each of some visits from the other.
+func (s *search) pair(t *tube, v *litEdge, others []visit, end int) {
+	reflections, transmissions := int8(s.settings.Reflections)-t.reflections, int8(s.settings.Transmissions)-t.transmissions
 	for i := range others {
 		// The Keller point must lie in both stretches. This is kellerM without its division.
 		other := &others[i]
@@ -101,14 +97,14 @@ func (s *search) pair(v *visit, others []visit, end int) {
 		lengthM2 := radiiM*radiiM + (v.alongM-other.alongM)*(v.alongM-other.alongM)
 		// Each test fails often and at random, but few pairs pass all. So they share one branch.
 		if anyNegative(scaled-v.fromM*radiiM, v.toM*radiiM-scaled, scaled-other.fromM*radiiM, other.toM*radiiM-scaled,
-			v.gain*other.gain-s.floor*lengthM2, float64((reflections-other.reflections)|(transmissions-other.transmissions))) {
+			t.gain*other.gain-s.floor*lengthM2, float64((reflections-other.reflections)|(transmissions-other.transmissions))) {
 			continue
 		}
 		lengthM := math.Sqrt(lengthM2)
-		share := s.diffractedShare(s.moment.Wedge(v.wedge), v, other, lengthM)
-		if s.ceilingAt(v.gain*other.gain*share*share, lengthM) >= s.floor {
+		share := s.diffractedShare(s.moment.Wedge(v.wedge), v, &other.litEdge, lengthM)
+		if s.ceilingAt(t.gain*other.gain*share*share, lengthM) >= s.floor {
 			var tubes [2]*tube
-			tubes[end], tubes[1-end] = v.tube, other.tube
+			tubes[end], tubes[1-end] = t, other.tube
 			s.tryDiffracted(tubes, v.wedge)
 		}
 	}
@@ -120,18 +116,13 @@ func anyNegative(a, b, c, d, e, f float64) bool {
 
 // diffractedShare bounds a diffracted field relative to a free one of the same length. Each of the four terms in
 // utd.go is at most its cotangent, since |F| ≤ 1, and at most the half that it reaches on its boundary.
-func (s *search) diffractedShare(wedge *scene.Wedge, a, b *visit, lengthM float64) float64 {
+func (s *search) diffractedShare(wedge *scene.Wedge, a, b *litEdge, lengthM float64) float64 {
 	n := wedge.OpenRad / math.Pi
-	for _, v := range [2]*visit{a, b} {
-		if v.turn == 0 {
-			sin, cos := math.Sincos(v.angleRad(wedge) / (2 * n))
-			v.turn = complex(cos, sin)
-		}
-	}
+	turnA, turnB := cmplx.Rect(1, a.angleRad(wedge)/(2*n)), cmplx.Rect(1, b.angleRad(wedge)/(2*n))
 	scale := 1 / (2 * n * math.Sqrt(2*math.Pi*s.radPerM*a.radiusM*b.radiusM/lengthM))
 	sum := 0.0
-	for _, z := range [2]complex128{a.turn * b.turn, a.turn * conjugate(b.turn)} {
-		for _, z := range [2]complex128{wedge.HalfTurn * z, wedge.HalfTurn * conjugate(z)} {
+	for _, z := range [2]complex128{turnA * turnB, turnA * cmplx.Conj(turnB)} {
+		for _, z := range [2]complex128{wedge.HalfTurn * z, wedge.HalfTurn * cmplx.Conj(z)} {
 			if cos, sin := scale*math.Abs(real(z)), math.Abs(imag(z)); cos < sin/2 {
 				sum += cos / sin
 			} else {
@@ -141,5 +132,3 @@ func (s *search) diffractedShare(wedge *scene.Wedge, a, b *visit, lengthM float6
 	}
 	return sum
 }
-
-func conjugate(z complex128) complex128 { return complex(real(z), -imag(z)) }

@@ -45,7 +45,7 @@ type search struct {
 
 func (s *search) run(ctx context.Context, src *source, number int) ([]schema.Path, error) {
 	link := src.links[number]
-	s.source, s.leads = src, s.leads[:0]
+	s.leads = s.leads[:0]
 	s.antennas = [2]antenna{placeAntenna(link.Tx, s.geometry.OriginM), placeAntenna(link.Rx, s.geometry.OriginM)}
 	for _, a := range s.antennas {
 		if !s.moment.Clear(a.frame.OriginM, a.frame.OriginM) {
@@ -212,11 +212,8 @@ func (s *search) tryDiffracted(tubes [2]*tube, wedge int32) {
 func (s *search) consider() {
 	r := &s.route
 	gain := s.amplitude(r)
-	power, wanted := schema.Power(gain), s.floor*s.unitPower
-	if !(power >= leadShare*wanted) || !r.isOpen(s.moment) {
-		return
-	}
-	if s.leads = append(s.leads, leadOf(r, power)); power >= wanted {
+	if power := schema.Power(gain); power >= s.floor*s.unitPower && r.isOpen(s.moment) {
+		s.leads = append(s.leads, leadOf(r, power))
 		s.keep(s.pathOf(r, gain))
 	}
 }

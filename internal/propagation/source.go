@@ -28,6 +28,7 @@ type source struct {
 func (src *source) trace(ctx context.Context) ([][]schema.Path, error) {
 	first := src.searches[0]
 	for _, s := range src.searches {
+		s.source = src
 		s.stores[fromTx].reset()
 	}
 	src.roots = first.stores[fromTx].roots(src.links[0].Tx, first.geometry.OriginM)

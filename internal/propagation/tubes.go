@@ -18,19 +18,19 @@ type tube struct {
 	aperture  scene.Bounds
 	apertureM float64
 	// gain is the most power that the faces so far leave to any ray. It is 1 unless one of them is lossy.
-	gain  float64
-	lossy bool
-	// emitted is set in a tube that leaves the antenna.
-	emitted strength
+	gain float64
 
-	parent                     *tube
-	reflections, transmissions int8
+	parent *tube
 	bounce
+	lossy, grown               bool
+	reflections, transmissions int8
+	growing                    sync.Once // where several goroutines share the tube
 
-	grown    sync.Once
 	children []tube
 	edges    []litEdge
 	diffuse  []roughPatch
+	// emitted is set in a tube that leaves the antenna.
+	emitted strength
 }
 
 // windowSlack covers what the polygons' resolution takes from a window over many bounces.
@@ -76,24 +76,32 @@ const everything = math.MaxFloat64
 
 // grow finds what the tube's rays meet next, up to a depth, unless some search already has.
 func (s *search) grow(t *tube, end int, reachM float64) {
-	t.grown.Do(func() {
-		memory := &s.stores[end]
-		sights := s.viewer.Look(s.moment, &t.View, reachM)
-		scatters := end == fromTx && s.scattersAfter(t)
-		if scatters {
-			sights = s.join(sights, noWaste)
-			t.diffuse = s.keepRough(t, sights, memory)
+	if end == fromTx && len(s.source.searches) > 1 {
+		t.growing.Do(func() { s.look(t, end, reachM) })
+	} else if !t.grown {
+		s.look(t, end, reachM)
+	}
+}
+
+func (s *search) look(t *tube, end int, reachM float64) {
+	memory := &s.stores[end]
+	scatters := end == fromTx && s.scattersAfter(t)
+	s.viewer.ByDepthAlone = scatters // the cuts place the points of the diffuse sums, and so belong to the Version
+	sights := s.viewer.Look(s.moment, &t.View, reachM)
+	if scatters {
+		sights = s.join(sights, noWaste)
+		t.diffuse = s.keepRough(t, sights, memory)
+	}
+	if s.branches(t) {
+		if !scatters {
+			sights = s.join(sights, usualWaste)
 		}
-		if s.branches(t) {
-			if !scatters {
-				sights = s.join(sights, usualWaste)
-			}
-			t.children = s.branch(t, sights, memory)
-		}
-		if s.settings.Diffractions > 0 {
-			t.edges = memory.edges.clone(s.lightEdges(t, sights))
-		}
-	})
+		t.children = s.branch(t, sights, memory)
+	}
+	if s.settings.Diffractions > 0 {
+		t.edges = s.lightEdges(t, sights, memory)
+	}
+	t.grown = true
 }
 
 // A window may be this much larger than the patches that it joins. More would follow too many rays that are in fact
@@ -171,7 +179,7 @@ func (s *search) follow(t, parent *tube, sight scene.Patch, through bool) {
 	t.Window.Copy(sight.Window)
 	t.rect, t.Face = sight.Window.Rect(), sight.Face
 	t.parent, t.reflections, t.transmissions = parent, parent.reflections, parent.transmissions
-	t.grown, t.children, t.edges, t.diffuse = sync.Once{}, nil, nil, nil
+	t.grown, t.growing, t.children, t.edges, t.diffuse = false, sync.Once{}, nil, nil, nil
 	t.bounce.set(ceiling, camera, front.Normal, through)
 	if through {
 		t.Camera, t.Beyond = *camera, front.Flipped()

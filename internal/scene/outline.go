@@ -11,7 +11,7 @@ type outline struct {
 	sides        convex.Lines
 	inverseDepth convex.Line
 	front        Plane     // with its normal towards the camera
-	before       halfSpace // the same, for probes
+	before       halfSpace // the same for probes, set once the piece is the nearest somewhere
 	face         int32
 	// clipped marks a piece that reaches behind the plane where the rays start.
 	clipped bool
@@ -43,7 +43,6 @@ func (v *Viewer) project(p *piece) int32 {
 	}
 	o, side := extend(&v.outlines), math.Copysign(1, heightM)
 	o.front, o.face, o.clipped = Plane{plane.Normal.Scale(side), plane.OffsetM * side}, p.face, clipped
-	o.before.set(o.front.Normal, -o.front.OffsetM)
 	o.inverseDepth = plane.InverseDepth(camera)
 	// Which way the sides turn depends on the side from which the piece is seen and on the camera's hand.
 	p.Project(camera, -side*v.hand, &o.sides)

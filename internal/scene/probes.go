@@ -67,7 +67,10 @@ type frustumProbe struct {
 	// spaces holds the volume's sides, and then minus the depth along the camera's axis.
 	spaces [frustumSides + 1]halfSpace
 	// u and v are the camera's other two coordinates.
-	u, v halfSpace
+	u, v  halfSpace
+	apexM [3]float32
+	// sideways is the weight, in a box's rank, of its distance from the apex, summed over the axes.
+	sideways float32
 }
 
 const frustumSides = 6
@@ -75,6 +78,7 @@ const frustumSides = 6
 // mount gives the probe a view, within which it can be aimed.
 func (p *frustumProbe) mount(view *View) {
 	camera := &view.Camera
+	p.apexM = [3]float32{float32(camera.ApexM.X), float32(camera.ApexM.Y), float32(camera.ApexM.Z)}
 	p.u.setThrough(camera.U, &camera.ApexM)
 	p.v.setThrough(camera.V, &camera.ApexM)
 	p.spaces[5].set(view.Beyond.Normal, -view.Beyond.OffsetM)
@@ -90,9 +94,10 @@ func (p *frustumProbe) aimPortable(rect convex.Rect, front *halfSpace) {
 	p.spaces[4] = *front
 }
 
-// meetsPortable returns a bit for each of the node's boxes that may meet the volume within farM, and sets their
-// least depths.
-func (p *frustumProbe) meetsPortable(node *treeNode, farM float32, depthsM *[treeWidth]float32) (met uint8) {
+// meetsPortable returns a bit for each of the node's boxes that may meet the volume within farM, and sets their ranks.
+//
+// A rank is at most the box's least depth within the picture, where no summed distance is over three times a depth.
+func (p *frustumProbe) meetsPortable(node *treeNode, farM float32, ranksM *[treeWidth]float32) (met uint8) {
 boxes:
 	for lane := range node.count {
 		for i := range frustumSides {
@@ -100,7 +105,11 @@ boxes:
 				continue boxes
 			}
 		}
-		if depthsM[lane] = -p.spaces[frustumSides].reach(node, lane); depthsM[lane] <= farM {
+		depthM, distanceM := -p.spaces[frustumSides].reach(node, lane), float32(0)
+		for axis, apexM := range p.apexM {
+			distanceM += max(abs32(node.centreM[axis][lane]-apexM)-node.halfSizeM[axis][lane], 0)
+		}
+		if ranksM[lane] = depthM + p.sideways*(distanceM-3*depthM); depthM <= farM {
 			met |= 1 << lane
 		}
 	}

@@ -45,18 +45,19 @@ func (p *frustumProbe) aim(rect convex.Rect, front *halfSpace) {
 
 func (h *halfSpace) load() archsimd.Float32x8 { return archsimd.LoadFloat32x8(h[:]) }
 
-func (p *frustumProbe) meets(node *treeNode, farM float32, depthsM *[treeWidth]float32) uint8 {
+func (p *frustumProbe) meets(node *treeNode, farM float32, ranksM *[treeWidth]float32) uint8 {
 	if !vectors {
-		return p.meetsPortable(node, farM, depthsM)
+		return p.meetsPortable(node, farM, ranksM)
 	}
 	x, halfX := archsimd.LoadFloat32x8Array(&node.centreM[0]), archsimd.LoadFloat32x8Array(&node.halfSizeM[0])
 	y, halfY := archsimd.LoadFloat32x8Array(&node.centreM[1]), archsimd.LoadFloat32x8Array(&node.halfSizeM[1])
 	z, halfZ := archsimd.LoadFloat32x8Array(&node.centreM[2]), archsimd.LoadFloat32x8Array(&node.halfSizeM[2])
 	var zero, lowest, reach archsimd.Float32x8
+	unsigned := archsimd.BroadcastUint32x8(1<<31 - 1)
 	for i := range p.spaces {
 		lowest = lowest.Min(reach) // the last space gives the depth, and does not count here
 		h := p.spaces[i].load()
-		size := h.Abs()
+		size := h.AsUint32x8().And(unsigned).AsFloat32x8()
 		reach = h.ConcatPermuteScalarsGrouped(0, 0, 0, 0, h).MulAdd(x, h.ConcatPermuteScalarsGrouped(3, 3, 3, 3, h))
 		reach = h.ConcatPermuteScalarsGrouped(1, 1, 1, 1, h).MulAdd(y, reach)
 		reach = h.ConcatPermuteScalarsGrouped(2, 2, 2, 2, h).MulAdd(z, reach)
@@ -64,7 +65,10 @@ func (p *frustumProbe) meets(node *treeNode, farM float32, depthsM *[treeWidth]f
 		reach = size.ConcatPermuteScalarsGrouped(1, 1, 1, 1, size).MulAdd(halfY, reach)
 		reach = size.ConcatPermuteScalarsGrouped(2, 2, 2, 2, size).MulAdd(halfZ, reach)
 	}
-	zero.Sub(reach).StoreArray(depthsM)
+	distance := x.Sub(each(p.apexM[0])).Abs().Sub(halfX).Max(zero).
+		Add(y.Sub(each(p.apexM[1])).Abs().Sub(halfY).Max(zero)).
+		Add(z.Sub(each(p.apexM[2])).Abs().Sub(halfZ).Max(zero))
+	reach.MulAdd(each(3), distance).Mul(each(p.sideways)).Sub(reach).StoreArray(ranksM)
 	met := lowest.Min(reach.Add(archsimd.BroadcastFloat32x8(farM))).GreaterEqual(zero).ToBits() & uint8(1<<(node.count&15)-1)
 	archsimd.ClearAVXUpperBits()
 	return met

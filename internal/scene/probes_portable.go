@@ -8,6 +8,6 @@ func (p *segmentProbe) meets(node *treeNode) uint8 { return p.meetsPortable(node
 
 func (p *frustumProbe) aim(rect convex.Rect, front *halfSpace) { p.aimPortable(rect, front) }
 
-func (p *frustumProbe) meets(node *treeNode, farM float32, depthsM *[treeWidth]float32) uint8 {
-	return p.meetsPortable(node, farM, depthsM)
+func (p *frustumProbe) meets(node *treeNode, farM float32, ranksM *[treeWidth]float32) uint8 {
+	return p.meetsPortable(node, farM, ranksM)
 }

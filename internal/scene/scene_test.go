@@ -121,6 +121,7 @@ func TestVectorAndPortableProbesAgree(t *testing.T) {
 		view := ViewsAround(place())[i%6]
 		var frustum frustumProbe
 		frustum.mount(&view)
+		frustum.sideways = sideways
 		var front halfSpace
 		front.set(place().Unit(), -10)
 		rect, portable := convex.Rect{Low: convex.Point{U: -random.Float64(), V: -0.3}, High: convex.Point{U: 0.5, V: random.Float64()}}, frustum
@@ -136,7 +137,7 @@ func TestVectorAndPortableProbesAgree(t *testing.T) {
 			}
 			for lane := range lanes(met) {
 				if abs32(fastM[lane]-portableM[lane]) > 1e-4 {
-					t.Fatalf("depths %v and %v", fastM, portableM)
+					t.Fatalf("ranks %v and %v", fastM, portableM)
 				}
 			}
 		}

@@ -10,22 +10,22 @@ import (
 type Targets struct{ tree tree }
 
 // NewTargets indexes this many straight lines, given by their ends. A point has equal ends.
-func NewTargets(count int, ends func(i int) (fromM, toM schema.Vec3)) Targets {
+func NewTargets(count int, ends func(i int) (fromM, toM schema.Vec3)) *Targets {
 	items := make([]treeItem, count)
 	for i := range items {
 		fromM, toM := ends(i)
 		items[i] = treeItem{Bounds{fromM.Min(toM), fromM.Max(toM)}, int32(i)}
 	}
-	return Targets{buildTree(nil, items)}
+	return &Targets{buildTree(nil, items)}
 }
 
 // Near calls visit with the index of each target that lies in the view or close to it, no deeper than reachM, whatever
 // stands between.
-func (t Targets) Near(view *View, reachM float64, visit func(index int32) bool) {
+func (t *Targets) Near(view *View, reachM float64, visit func(index int32) bool) {
 	var probe frustumProbe
 	farM := float32(min(reachM, math.MaxFloat32))
-	var depthsM [treeWidth]float32
+	var ranksM [treeWidth]float32
 	probe.mount(view)
 	probe.aim(view.Window.Rect(), &anywhere)
-	t.tree.search(func(node *treeNode) uint8 { return probe.meets(node, farM, &depthsM) }, visit)
+	t.tree.search(func(node *treeNode) uint8 { return probe.meets(node, farM, &ranksM) }, visit)
 }

@@ -18,6 +18,9 @@ type Patch struct {
 // outlines of pieces, nearest first. As in Overbeck et al. 2007, each part carries on through the trees alone, so what
 // is hidden from it is never visited. A Viewer serves one goroutine.
 type Viewer struct {
+	// ByDepthAlone gives the same faces in more patches. See sideways.
+	ByDepthAlone bool
+
 	moment *Moment
 	view   *View
 	reachM float32
@@ -28,6 +31,7 @@ type Viewer struct {
 	aimedAt  cell
 	backdrop []int32
 
+	cuts     [convex.MostCorners + 2]convex.Line
 	patches  []Patch
 	polygons []convex.Polygon
 	parts    []*convex.Polygon
@@ -38,11 +42,15 @@ type Viewer struct {
 	look      uint32
 }
 
+// A house's front, floor and back often begin at one depth. Ranking them by distance too, with this weight, puts the
+// front first, and spares the cuts along the others.
+const sideways = 0.005
+
 // pending is something that a cell has yet to be tested against.
 type pending struct {
-	depthM float32 // none of it is nearer
-	kind   pendingKind
-	id     int32
+	rankM float32 // none of it is nearer
+	kind  pendingKind
+	id    int32
 }
 
 // pendingKind lists each kind of node before the kind of its leaves.
@@ -68,6 +76,9 @@ type cell struct {
 func (v *Viewer) Look(moment *Moment, view *View, reachM float64) []Patch {
 	v.moment, v.view, v.reachM = moment, view, float32(min(reachM, math.MaxFloat32))
 	v.probe.mount(view)
+	if v.probe.sideways = sideways; v.ByDepthAlone {
+		v.probe.sideways = 0
+	}
 	v.hand = view.Camera.Hand()
 	v.ownBody = (view.Face-int32(len(moment.static.faces))+sidesOfBody)/sidesOfBody - 1
 	v.patches, v.polygons, v.outlines = v.patches[:0], v.polygons[:0], v.outlines[:0]
@@ -93,7 +104,7 @@ func (v *Viewer) resolve(c cell, floor int, backdrop []int32) {
 	for len(v.todo) > floor {
 		next := v.todo[len(v.todo)-1]
 		v.todo = v.todo[:len(v.todo)-1]
-		if next.depthM > c.farM {
+		if next.rankM > c.farM {
 			break
 		}
 		if next.kind == anyPiece {
@@ -139,18 +150,16 @@ func (v *Viewer) queueChildren(parent pending, floor int, farM float32) {
 		nodes, skipped = v.moment.tree, ^max(v.ownBody, -1)
 	}
 	node, todo := &nodes[parent.id], v.todo
-	var depthsM [treeWidth]float32
-	for lane := range lanes(v.probe.meets(node, farM, &depthsM)) {
-		child := pending{depthsM[lane], parent.kind, node.child[lane]}
-		if child.id == skipped {
+	var ranksM [treeWidth]float32
+	for lane := range lanes(v.probe.meets(node, farM, &ranksM)) {
+		if node.child[lane] == skipped {
 			continue
 		}
-		if child.id < 0 {
-			child.kind, child.id = parent.kind+1, ^child.id
-		}
+		isLeaf := node.child[lane] >> 31 // all ones or none, which spares a branch
+		child := pending{ranksM[lane], parent.kind - pendingKind(isLeaf), node.child[lane] ^ isLeaf}
 		at := len(todo)
 		todo = append(todo, child)
-		for ; at > floor && todo[at-1].depthM < child.depthM; at-- {
+		for ; at > floor && todo[at-1].rankM < child.rankM; at-- {
 			todo[at] = todo[at-1]
 		}
 		todo[at] = child
@@ -161,10 +170,10 @@ func (v *Viewer) queueChildren(parent pending, floor int, farM float32) {
 // queueSides queues the sides of a vehicle that face the camera.
 func (v *Viewer) queueSides(next pending, farM float32) {
 	body := &v.moment.bodies[next.id]
-	var depthsM [treeWidth]float32
-	for met := body.facing(v.view.Camera.ApexM) & v.probe.meets(&body.sides, farM, &depthsM); met != 0; {
+	var ranksM [treeWidth]float32
+	for met := body.facing(v.view.Camera.ApexM) & v.probe.meets(&body.sides, farM, &ranksM); met != 0; {
 		side := (bits.Len8(met) - 1) % treeWidth
-		v.todo, met = append(v.todo, pending{next.depthM, anyPiece, body.sides.child[side]}), met&^(1<<side)
+		v.todo, met = append(v.todo, pending{next.rankM, anyPiece, body.sides.child[side]}), met&^(1<<side)
 	}
 }
 
@@ -180,31 +189,35 @@ func (v *Viewer) cover(c *cell, id int32, floor int, backdrop []int32) {
 	if apart {
 		return
 	}
-	var storage [convex.MostCorners + 2]convex.Line
-	cuts := storage[:0]
-	// Upright sides cut first. That leaves columns, which the next upright thing along the street seldom cuts again.
-	for _, sides := range [2]uint8{crossing & o.sides.Upright, crossing &^ o.sides.Upright} {
-		for lane := range lanes(sides) {
-			cuts = append(cuts, o.sides.Line(lane))
-		}
-	}
-	if o.clipped {
-		cuts = append(cuts, v.view.Beyond.InverseDepth(&v.view.Camera).Minus(o.inverseDepth))
-	}
-	if c.nearest >= 0 {
-		if old := &v.outlines[c.nearest]; !old.front.coincides(o.front, v.moment.piece(id).Corner(0)) {
-			cuts = append(cuts, o.inverseDepth.Minus(old.inverseDepth))
-			if _, nearer := c.window.Sides(cuts[len(cuts)-1]); !nearer {
+	var nearer convex.Line
+	competes := c.nearest >= 0
+	if competes {
+		old := &v.outlines[c.nearest]
+		if competes = !old.front.coincides(o.front, v.moment.piece(id).Corner(0)); competes {
+			nearer = o.inverseDepth.Minus(old.inverseDepth)
+			if _, in := c.window.Sides(nearer); !in {
 				return
 			}
 		} else if old.face <= o.face {
 			return
 		}
 	}
+	// Upright sides cut first. That leaves columns, which the next upright thing along the street seldom cuts again.
+	cuts := v.cuts[:0]
+	for sides := uint(crossing&o.sides.Upright) | uint(crossing&^o.sides.Upright)<<convex.MostCorners; sides != 0; sides &= sides - 1 {
+		cuts = append(cuts, o.sides.Line(bits.TrailingZeros(sides)%convex.MostCorners))
+	}
+	if o.clipped {
+		cuts = append(cuts, v.view.Beyond.InverseDepth(&v.view.Camera).Minus(o.inverseDepth))
+	}
+	if competes {
+		cuts = append(cuts, nearer)
+	}
 
 	firstPart := len(v.parts)
 	if inside := v.cut(c.window, cuts); inside != nil {
 		rest := *c
+		o.before.set(o.front.Normal, -o.front.OffsetM)
 		*c = cell{inside, number, v.reachM}
 		if lowest := inside.Lowest(o.inverseDepth); lowest*float64(v.reachM) > 1 {
 			c.farM = float32(1 / lowest)

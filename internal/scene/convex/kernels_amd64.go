@@ -291,7 +291,7 @@ func (p *Polygon) clipEachFast(camera *Camera, s *Segments, slackM, slack float6
 		first, last := a.MulAdd(x, b.MulAdd(y, c.MulAdd(z, margin))), a.MulAdd(endX, b.MulAdd(endY, c.MulAdd(endZ, margin)))
 		// With both ends outside, the share lies beyond an end or is infinite, and leaves nothing either way.
 		share := first.Div(first.Sub(last))
-		enter, leave = enter.Max(share.Masked(first.Less(zero))), leave.Min(share.IfElse(last.Less(zero), leave))
+		enter, leave = enter.Max(share).IfElse(first.Less(zero), enter), leave.Min(share).IfElse(last.Less(zero), leave)
 	}
 	enter.StoreArray(enters)
 	leave.StoreArray(leaves)
