@@ -2,10 +2,12 @@ export GOTOOLCHAIN := go1.27.3
 export GOEXPERIMENT := simd
 export CGO_ENABLED := 0
 
-BUILD := -trimpath -ldflags=-s
+# TAGS=cuda adds training on an NVIDIA GPU, and makes the program depend on the C library.
+TAGS :=
+BUILD = -trimpath -ldflags=-s -tags=$(TAGS)
 TEST := go tool gotestsum --format pkgname -- -timeout 20m ./...
 PYTHON := $(or $(BEAMLOOM_PYTHON),python3)
-PLATFORMS := linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 windows-arm64
+PLATFORMS := linux-amd64 linux-amd64-cuda linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 windows-arm64
 
 .PHONY: build demo install test test-engines bench bench-go accuracy dist clean
 
@@ -43,6 +45,8 @@ accuracy: build
 	$(PYTHON) benchmarks/wedge.py bin/beamloom
 
 dist: $(PLATFORMS:%=dist-%)
+
+dist-linux-amd64-cuda: TAGS := cuda
 
 dist-%:
 	mkdir -p dist/beamloom-$*

@@ -3,7 +3,7 @@
     python benchmarks/timings.py BEAMLOOM [GROUP...]
 
 The groups are generate, adapters, datasets, exchange and scale. All of them take about four minutes on two cores, and
-3 GB of disk. They need Sionna RT, pyarrow, Pillow, SUMO, ../shared, and beamloom-adapter-convoy beside BEAMLOOM.
+5 GB of disk. They need Sionna RT, pyarrow, Pillow, SUMO, ../shared, and beamloom-adapter-convoy beside BEAMLOOM.
 The peers are in peers.py. A ratio above 1 means that Beamloom is the faster.
 """
 
@@ -154,10 +154,12 @@ def adapters() -> None:
     alike = beamloom(*many, "--set=traffic={snapshots: 20, density: 2, receiver_type: any}", out="out")
     row("generate", f"the example plugin, direct paths: {links(cost)}", cost, "built-in traffic, as many links", alike.wall_s)
 
-    radio = ["generate", "vision-v2x", SEED, "--episodes=4", "--set=sensors=null"]
+    # InSite always traces 250 paths.
+    radio = ["generate", "vision-v2x", SEED, "--episodes=4", "--set=sensors=null", "--set=radio.paths=250"]
+    radio.append("--set=traffic.snapshots=10")
     cost = beamloom(*radio, "--set=radio={engine: insite, command: [beamloom, wibatch], concurrency: 0}", out="out")
     alike = beamloom(*radio, out="out")
-    row("generate", f"`insite` through `beamloom wibatch`: {links(cost)}", cost, "the same tracer, built in", alike.wall_s)
+    row("generate", f"`insite` through `wibatch`, 250 paths: {links(cost)}", cost, "the same tracer, built in", alike.wall_s)
 
 
 def datasets() -> None:

@@ -3,6 +3,7 @@ package orchestrator
 import (
 	"golang.org/x/sync/errgroup"
 
+	"beamloom/internal/formats/osm"
 	"beamloom/scenarios"
 	"beamloom/schema"
 	"beamloom/schema/dataset"
@@ -44,11 +45,16 @@ func (r *run) claimFolder() (err error) {
 
 func (r *run) manifest() dataset.Manifest {
 	scenario := &r.stage.Scenario
+	credit := ""
+	if r.stage.World.Scene.Origin != nil {
+		credit = osm.Credit
+	}
 	return dataset.Manifest{
 		Identity: r.identity.digest, Episodes: scenario.Episodes, ShardEpisodes: scenario.ShardEpisodes,
 		Seed: scenario.Seed, IntervalS: scenario.IntervalS, Scenario: scenario.Resolved(),
 		Engines: r.simulator.Engines(), Build: schema.Version(), CPUClass: cpuClass(),
-		Ignored: r.stage.World.Scene.Ignored, Sensors: scenario.SensorList(), Stations: scenario.StoredStations(),
+		Ignored: r.stage.World.Scene.Ignored, Credit: credit,
+		Sensors: scenario.SensorList(), Stations: scenario.StoredStations(),
 	}
 }
 

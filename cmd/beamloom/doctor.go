@@ -9,6 +9,7 @@ import (
 
 	"beamloom/adapters"
 	"beamloom/adapters/registry"
+	"beamloom/internal/learn/neural"
 	"beamloom/schema"
 )
 
@@ -19,6 +20,7 @@ type diagnosis struct {
 	Version    string             `json:"version"`
 	VectorCode bool               `json:"vector_code"`
 	Advice     string             `json:"vector_code_advice,omitempty"`
+	Training   string             `json:"training"`
 	Engines    []registry.Finding `json:"engines"`
 }
 
@@ -36,7 +38,7 @@ func newDoctorCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		result := diagnosis{Version: schema.Version(), Advice: lackOfVectorCode(), Engines: findings}
+		result := diagnosis{Version: schema.Version(), Advice: lackOfVectorCode(), Training: neural.Hardware(), Engines: findings}
 		if result.VectorCode = result.Advice == ""; *asJSON {
 			err = printJSON(command, result)
 		} else {
@@ -69,6 +71,7 @@ func printDiagnosis(command *cobra.Command, result diagnosis) error {
 	if !result.VectorCode {
 		build = "runs without its vector code, and so more slowly: " + result.Advice
 	}
-	_, err := fmt.Fprintf(command.OutOrStdout(), "\n%sBeamloom %s %s.\n", strings.Join(advice, ""), result.Version, build)
+	_, err := fmt.Fprintf(command.OutOrStdout(), "\n%sBeamloom %s %s.\n%s\n",
+		strings.Join(advice, ""), result.Version, build, result.Training)
 	return err
 }

@@ -9,5 +9,5 @@ func lackOfVectorCode() string {
 	if runtime.GOARCH != "amd64" {
 		return "there is none for " + runtime.GOARCH
 	}
-	return "build it again with GOEXPERIMENT=simd go build ./cmd/beamloom"
+	return "build it again with 'make install', or set GOEXPERIMENT=simd for go install"
 }

@@ -29,6 +29,8 @@ type Manifest struct {
 	CPUClass string `json:"cpu_class"`
 	// Ignored names the parts of the scene's source that were left out.
 	Ignored []string `json:"scene_ignored"`
+	// Credit is what the licence of the scene's source asks to be said.
+	Credit string `json:"scene_credit,omitempty"`
 	// Stations holds each station as placed in the world, and Sensors each sensor's calibration.
 	Stations []Station       `json:"stations"`
 	Sensors  []schema.Sensor `json:"-"`

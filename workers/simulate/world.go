@@ -133,8 +133,12 @@ func (s *Stage) checkStationsAboveGround() (faults error) {
 	return faults
 }
 
-// Warnings names the stations that stand inside a building, which a user would rarely mean.
+// Warnings names the stations that stand inside a building, and whatever else a user would rarely mean.
 func (s *Stage) Warnings() (warnings []string) {
+	if len(s.World.Scene.Streets) > 0 && len(s.Scenario.Stations) > 0 && len(s.Scenario.Zones()) == 0 {
+		warnings = append(warnings, "no station has a zone, so the whole map is simulated and receivers may be anywhere "+
+			"on it; give each its area, such as zone: {forward: [-40, 40], left: [-40, 40]}")
+	}
 	for _, name := range s.Scenario.StationNames() {
 		if building := traffic.Enclosure(s.Geometry, s.Scenario.Stations[name].Pose().PositionM); building != "" {
 			warnings = append(warnings, fmt.Sprintf("station %s is inside %s", name, building))

@@ -23,6 +23,10 @@ const (
 	groundMarginM = 100
 )
 
+// Credit is what a dataset says if it is made from a map.
+const Credit = "The scene is made from map data © OpenStreetMap contributors, under the Open Database License " +
+	"(openstreetmap.org/copyright)."
+
 // The ignore list's names for buildings that cannot be built as mapped.
 const (
 	brokenBuildings   = "broken-buildings"

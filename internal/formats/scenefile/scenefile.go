@@ -57,6 +57,9 @@ func decode(from *source.Import, path string, data []byte) (*schema.Scene, error
 		return osm.Read(from, data)
 	case ".setup", ".city", ".ter", ".object", ".flp":
 		return insite.ReadScene(from, path, data)
+	case ".pbf", ".bz2", ".gz":
+		return nil, errors.New("a packed map is not read; unpack it, or cut out your street with " +
+			"'osmium extract -b WEST,SOUTH,EAST,NORTH FILE -o street.osm'")
 	}
 	return nil, errors.New("a scene is a .xml (Mitsuba, InSite study or OpenStreetMap), .setup, .city, .ter, .object, " +
 		".flp, .osm, .obj or .ply file")
