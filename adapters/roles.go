@@ -101,6 +101,9 @@ type RadioSetup struct {
 type RadioRequest struct {
 	Episode schema.Episode
 	Links   [][]schema.Link
+	// Idle holds a token for each of the run's workers that has no episode. An engine may take one to use that core, and
+	// puts it back. It is nil outside a run, and in an adapter's own process.
+	Idle chan struct{} `json:"-"`
 }
 
 // Radio finds propagation paths.

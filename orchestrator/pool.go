@@ -68,8 +68,14 @@ func (r *run) work(ctx context.Context, plan plan) (simulated int, err error) {
 	p.commits.SetLimit(r.Workers)
 	jobs := make(chan job)
 	var workers sync.WaitGroup
-	for range min(r.Workers, plan.owned-plan.done) {
+	r.simulator.Idle = make(chan struct{}, r.Workers)
+	for worker := range r.Workers {
+		if worker >= plan.owned-plan.done {
+			r.simulator.Idle <- struct{}{}
+			continue
+		}
 		workers.Go(func() {
+			defer func() { r.simulator.Idle <- struct{}{} }()
 			for j := range jobs {
 				if err := p.do(ctx, j, abandon); err != nil {
 					abandon(err)

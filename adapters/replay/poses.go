@@ -45,6 +45,9 @@ func readPoses(path string, intervalS float64) ([][]schema.Snapshot, error) {
 		if poses[episode] == nil {
 			poses[episode] = map[int][]pose{}
 		}
+		if poses[episode][snapshot] == nil {
+			poses[episode][snapshot] = make([]pose, 0, len(poses[episode][snapshot-1]))
+		}
 		poses[episode][snapshot] = append(poses[episode][snapshot], pose{vehicle, rows.Line()})
 	}
 	if err := rows.Err(); err != nil {
@@ -90,7 +93,7 @@ func assemble(path string, episode int, poses map[int][]pose, intervalS float64)
 	numbers := slices.Sorted(maps.Keys(poses))
 	snapshots := make([]schema.Snapshot, len(numbers))
 	hasReceiver := false
-	spellings := map[string]pose{}
+	spellings, checked := map[string]pose{}, map[string]bool{}
 	for index, number := range numbers {
 		rows := poses[number]
 		if index > 0 && number != numbers[index-1]+1 {
@@ -104,12 +107,14 @@ func assemble(path string, episode int, poses map[int][]pose, intervalS float64)
 				return nil, schema.BadInput("%s:%d: the vehicle %.40q is in snapshot %d of episode %d already, on line %d",
 					path, row.line, row.ID, number, episode, rows[i-1].line)
 			}
-			plain := plainID(row.ID)
-			if earlier, seen := spellings[plain]; seen && earlier.ID != row.ID {
-				return nil, schema.BadInput("%s:%d: the id %.40q looks like %.40q on line %d; spell one vehicle's id "+
-					"in one way, or give two vehicles ids that differ more", path, row.line, row.ID, earlier.ID, earlier.line)
+			if !checked[row.ID] {
+				plain := plainID(row.ID)
+				if earlier, seen := spellings[plain]; seen {
+					return nil, schema.BadInput("%s:%d: the id %.40q looks like %.40q on line %d; spell one vehicle's id "+
+						"in one way, or give two vehicles ids that differ more", path, row.line, row.ID, earlier.ID, earlier.line)
+				}
+				spellings[plain], checked[row.ID] = row, true
 			}
-			spellings[plain] = row
 			snapshots[index].Vehicles[i] = row.Vehicle
 			hasReceiver = hasReceiver || row.Receiver
 		}

@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"beamloom/schema"
 )
@@ -30,6 +31,9 @@ var ErrNoDataset = errors.New("no dataset")
 type Dataset struct {
 	Dir string
 	Manifest
+
+	// parsedSets has label sets by the text of their file, since a codebook's weights are slow to parse and to check.
+	parsedSets sync.Map
 }
 
 // Open reads the folder's manifest.
@@ -46,7 +50,7 @@ func Open(dir string) (*Dataset, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Dataset{dir, manifest}, nil
+	return &Dataset{Dir: dir, Manifest: manifest}, nil
 }
 
 // Create begins a dataset in a new or empty folder, or joins the one that is there if it has the same identity and

@@ -109,12 +109,14 @@ func (d *LabelDraft) swap(shards []Shard) error {
 	if err != nil {
 		return err
 	}
+	data = append(data, '\n')
+	d.dataset.parsedSets.Store(string(data), d.set)
 	// Unlike writeFile this cannot bring back a folder that a rival has cleared away, so it marks a whole draft.
 	file, err := os.Create(temporaryPath(filepath.Join(d.set.dir, labelSetFile)))
 	if err != nil {
 		return err
 	}
-	if err := fill(file, append(data, '\n'), filepath.Join(d.set.dir, labelSetFile), os.Rename); err != nil {
+	if err := fill(file, data, filepath.Join(d.set.dir, labelSetFile), os.Rename); err != nil {
 		return err
 	}
 	old := temporaryPath(d.final)

@@ -106,6 +106,11 @@ func (d *Dataset) OpenLabelSet(name string) (*LabelSet, error) {
 	if err != nil {
 		return nil, err
 	}
+	if parsed, found := d.parsedSets.Load(string(data)); found {
+		set := parsed.(LabelSet)
+		set.Name, set.dir = name, dir
+		return &set, nil
+	}
 	set := &LabelSet{Name: name, dir: dir}
 	if err := json.Unmarshal(data, set); err != nil {
 		return nil, damaged(path, err)
@@ -113,6 +118,7 @@ func (d *Dataset) OpenLabelSet(name string) (*LabelSet, error) {
 	if fingerprint, err := set.fingerprint(); err != nil || fingerprint != set.Fingerprint {
 		return nil, damaged(path, "it does not match its fingerprint")
 	}
+	d.parsedSets.Store(string(data), *set)
 	return set, nil
 }
 

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"beamloom/internal/parallel"
 	"beamloom/scenarios"
 	"beamloom/schema"
 	"beamloom/schema/dataset"
@@ -223,10 +224,11 @@ func eachLink[R any](e *export, columns []string, newWorker func() func(numbered
 	write func(numbered, R) error) error {
 	const progressEvery = 64
 	e.Progress.Report(0, e.total)
-	return inOrder(e.ctx, e.links(columns...), e.runLength, newWorker, func(link numbered, result R) error {
-		if e.result.Links++; e.result.Links%progressEvery == 0 || e.result.Links == e.total {
-			e.Progress.Report(e.result.Links, e.total)
-		}
-		return write(link, result)
-	})
+	return parallel.InOrder(e.ctx, e.links(columns...), workers(), e.runLength, newWorker,
+		func(link numbered, result R) error {
+			if e.result.Links++; e.result.Links%progressEvery == 0 || e.result.Links == e.total {
+				e.Progress.Report(e.result.Links, e.total)
+			}
+			return write(link, result)
+		})
 }

@@ -10,6 +10,7 @@ import (
 	"sort"
 
 	"beamloom/internal/formats/bundle"
+	"beamloom/internal/parallel"
 	"beamloom/scenarios"
 	"beamloom/schema"
 	"beamloom/schema/dataset"
@@ -198,7 +199,8 @@ func (o *origin) writeShards(ctx context.Context, d *dataset.Dataset, progress f
 	}
 	done := 0
 	progress(done)
-	return inOrder(ctx, jobs, 1, func() func(job) (struct{}, error) { return write }, func(job, struct{}) error {
+	newWorker := func() func(job) (struct{}, error) { return write }
+	return parallel.InOrder(ctx, jobs, workers(), 1, newWorker, func(job, struct{}) error {
 		done++
 		progress(done)
 		return nil

@@ -3,12 +3,14 @@ package label
 import (
 	"cmp"
 	"context"
+	"iter"
 	"runtime"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
 	"beamloom/internal/beams"
+	"beamloom/internal/parallel"
 	"beamloom/schema/dataset"
 )
 
@@ -20,6 +22,8 @@ type passes struct {
 	done    atomic.Int64 // shards, over all passes
 }
 
+func (p *passes) workers() int { return cmp.Or(p.options.Workers, runtime.GOMAXPROCS(0)) }
+
 // eachShard is one pass. Each call of visit has a rater to itself.
 func (p *passes) eachShard(ctx context.Context, recipe *dataset.Recipe,
 	visit func(ctx context.Context, index int, rater *beams.Rater) error) error {
@@ -28,7 +32,7 @@ func (p *passes) eachShard(ctx context.Context, recipe *dataset.Recipe,
 	rater := beams.NewRater(recipe)
 	group, ctx := errgroup.WithContext(ctx)
 	var next atomic.Int64
-	for range min(len(p.shards), cmp.Or(p.options.Workers, runtime.GOMAXPROCS(0))) {
+	for range min(len(p.shards), p.workers()) {
 		group.Go(func() error {
 			rater := rater.Clone()
 			for index := int(next.Add(1) - 1); index < len(p.shards); index = int(next.Add(1) - 1) {
@@ -43,32 +47,56 @@ func (p *passes) eachShard(ctx context.Context, recipe *dataset.Recipe,
 	return group.Wait()
 }
 
-// eachEpisode visits the rows of each episode of a shard that has any.
-func (p *passes) eachEpisode(ctx context.Context, index int, visit func([]dataset.Sample) error) error {
+// eachEpisode works on the rows of each episode of a shard that has any, and gathers the results in order. If there are
+// more workers than shards, they share the episodes.
+func eachEpisode[R any](ctx context.Context, p *passes, index int, rater *beams.Rater,
+	work func(*beams.Rater, []dataset.Sample) (R, error), gather func(R)) error {
+	if workers := p.workers() / len(p.shards); workers > 1 {
+		return parallel.InOrder(ctx, p.episodes(index), workers, 1, func() func([]dataset.Sample) (R, error) {
+			own := rater.Clone()
+			return func(samples []dataset.Sample) (R, error) { return work(own, samples) }
+		}, func(_ []dataset.Sample, result R) error {
+			gather(result)
+			return nil
+		})
+	}
+	for samples, err := range p.episodes(index) {
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return err
+		}
+		result, err := work(rater, samples)
+		if err != nil {
+			return err
+		}
+		gather(result)
+	}
+	return nil
+}
+
+func (p *passes) episodes(index int) iter.Seq2[[]dataset.Sample, error] {
 	columns := append([]string{"los"}, p.columns...)
 	if p.data.SourceSplits {
 		columns = append(columns, "source_split")
 	}
-	reader, err := p.data.OpenSamples(p.shards[index], columns...)
-	if err != nil {
-		return err
-	}
-	defer reader.Close()
-	var episode []dataset.Sample
-	for sample, err := range reader.All() {
+	return func(yield func([]dataset.Sample, error) bool) {
+		reader, err := p.data.OpenSamples(p.shards[index], columns...)
 		if err != nil {
-			return err
+			yield(nil, err)
+			return
 		}
-		if len(episode) > 0 && sample.Episode != episode[0].Episode {
-			if err := cmp.Or(ctx.Err(), visit(episode)); err != nil {
-				return err
+		defer reader.Close()
+		var episode []dataset.Sample
+		for sample, err := range reader.All() {
+			if err != nil || len(episode) > 0 && sample.Episode != episode[0].Episode {
+				if !yield(episode, err) || err != nil {
+					return
+				}
+				episode = make([]dataset.Sample, 0, len(episode))
 			}
-			episode = episode[:0]
+			episode = append(episode, sample)
 		}
-		episode = append(episode, sample)
+		if len(episode) > 0 {
+			yield(episode, nil)
+		}
 	}
-	if len(episode) == 0 || ctx.Err() != nil {
-		return ctx.Err()
-	}
-	return visit(episode)
 }

@@ -72,23 +72,32 @@ func (p *passes) meanChannelPower(ctx context.Context, recipe *dataset.Recipe) (
 	// Sums are kept by shard and added in order, so that the number of workers cannot change a digit.
 	powers, links := make([]float64, len(p.shards)), make([]float64, len(p.shards))
 	err := p.eachShard(ctx, recipe, func(ctx context.Context, index int, rater *beams.Rater) error {
-		return p.eachEpisode(ctx, index, func(samples []dataset.Sample) error {
-			for i := range samples {
-				s, power := &samples[i], math.NaN()
-				if firstS, lastS := beams.DelayRange(s.Paths); (lastS-firstS)*recipe.BandwidthHz <= maxTaps {
-					power = rater.ChannelPower(s)
-				}
-				if math.IsNaN(power) || math.IsInf(power, 0) {
-					return fmt.Errorf("episode %d, snapshot %d, %s to %s: a path's gain, angle or delay is out of all range",
-						s.Episode, s.Snapshot, s.Station, s.Receiver)
-				}
+		return eachEpisode(ctx, p, index, rater, func(rater *beams.Rater, samples []dataset.Sample) ([]float64, error) {
+			return channelPowers(rater, recipe, samples)
+		}, func(linkPowers []float64) {
+			for _, power := range linkPowers {
 				powers[index] += power
 				links[index]++
 			}
-			return nil
 		})
 	})
 	return floats.Sum(powers) / max(1, floats.Sum(links)), err
+}
+
+func channelPowers(rater *beams.Rater, recipe *dataset.Recipe, samples []dataset.Sample) ([]float64, error) {
+	powers := make([]float64, len(samples))
+	for i := range samples {
+		s, power := &samples[i], math.NaN()
+		if firstS, lastS := beams.DelayRange(s.Paths); (lastS-firstS)*recipe.BandwidthHz <= maxTaps {
+			power = rater.ChannelPower(s)
+		}
+		if math.IsNaN(power) || math.IsInf(power, 0) {
+			return nil, fmt.Errorf("episode %d, snapshot %d, %s to %s: a path's gain, angle or delay is out of all range",
+				s.Episode, s.Snapshot, s.Station, s.Receiver)
+		}
+		powers[i] = power
+	}
+	return powers, nil
 }
 
 // prune counts each beam's wins on the training links and drops the rare ones, as Klautau et al. 2019 do.
@@ -99,26 +108,27 @@ func (p *passes) prune(ctx context.Context, recipe *dataset.Recipe, s *scenarios
 		stationWins[name] = make([]int, len(codebook.Weights))
 	}
 	err := p.eachShard(ctx, recipe, func(ctx context.Context, index int, rater *beams.Rater) error {
-		return p.eachEpisode(ctx, index, func(samples []dataset.Sample) error {
+		return eachEpisode(ctx, p, index, rater, func(rater *beams.Rater, samples []dataset.Sample) (won []dataset.Label, _ error) {
 			for i := range samples {
-				if p.splitOf(&samples[i]) != dataset.Train {
-					continue
+				if p.splitOf(&samples[i]) == dataset.Train {
+					rater.Load(&samples[i])
+					if best, _ := bestBeams(rater, recipe, 1); best != nil {
+						won = append(won, dataset.Label{Key: samples[i].Key, Best: best})
+					}
 				}
-				rater.Load(&samples[i])
-				best, _ := bestBeams(rater, recipe, 1)
-				if best == nil {
-					continue
-				}
-				txWins, isStation := stationWins[samples[i].Station]
+			}
+			return won, nil
+		}, func(won []dataset.Label) {
+			mutex.Lock()
+			defer mutex.Unlock()
+			for _, label := range won {
+				txWins, isStation := stationWins[label.Station]
 				if !isStation {
 					txWins = receiverWins
 				}
-				mutex.Lock()
-				txWins[best.TxBeam]++
-				receiverWins[best.RxBeam]++
-				mutex.Unlock()
+				txWins[label.Best.TxBeam]++
+				receiverWins[label.Best.RxBeam]++
 			}
-			return nil
 		})
 	})
 	recipe.Receiver = beams.Prune(recipe.Receiver, receiverWins, s.Receivers.Codebook.KeepShare)

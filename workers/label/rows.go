@@ -36,21 +36,15 @@ func (p *passes) writeLabels(ctx context.Context, recipe *dataset.Recipe, draft 
 	tally, knowsLOS := newTally(len(p.shards)), p.data.Has("los")
 	err := p.eachShard(ctx, recipe, func(ctx context.Context, index int, rater *beams.Rater) error {
 		var shardLabels []dataset.Label
-		err := p.eachEpisode(ctx, index, func(samples []dataset.Sample) error {
-			labels := make([]dataset.Label, len(samples))
-			for i := range samples {
-				labels[i] = dataset.Label{Key: samples[i].Key, Split: p.splitOf(&samples[i])}
+		err := eachEpisode(ctx, p, index, rater, func(rater *beams.Rater, samples []dataset.Sample) (labelled, error) {
+			episode := p.labelEpisode(rater, recipe, samples, knowsLOS)
+			tally.addLinks(recipe, samples, episode.labels)
+			return episode, nil
+		}, func(episode labelled) {
+			for i, split := range episode.splits {
+				tally.addHolds(index, split, episode.holders[i])
 			}
-			for _, track := range beams.Tracks(labels) {
-				tally.addHolds(index, labels[track[0]].Split, labelTrack(rater, recipe, samples, labels, track))
-				if knowsLOS {
-					beams.SetBlockage(samples, labels, track)
-				}
-			}
-			setBestStations(recipe, labels)
-			tally.addLinks(recipe, samples, labels)
-			shardLabels = append(shardLabels, labels...)
-			return nil
+			shardLabels = append(shardLabels, episode.labels...)
 		})
 		if err != nil {
 			return err
@@ -58,6 +52,33 @@ func (p *passes) writeLabels(ctx context.Context, recipe *dataset.Recipe, draft 
 		return draft.Write(p.shards[index], shardLabels)
 	})
 	return tally.summary(recipe, knowsLOS), err
+}
+
+// labelled is an episode's labels, and for each of its tracks the split and what each fixed BCT earns.
+type labelled struct {
+	labels  []dataset.Label
+	splits  []string
+	holders [][fixedHolds]beams.Holder
+}
+
+func (j *job) labelEpisode(rater *beams.Rater, recipe *dataset.Recipe, samples []dataset.Sample, knowsLOS bool) labelled {
+	e := labelled{labels: make([]dataset.Label, len(samples))}
+	split := j.splitOf(&samples[0])
+	for i := range samples {
+		if j.data.SourceSplits { // which may cut an episode
+			split = samples[i].SourceSplit
+		}
+		e.labels[i] = dataset.Label{Key: samples[i].Key, Split: split}
+	}
+	for _, track := range beams.Tracks(e.labels) {
+		e.splits = append(e.splits, e.labels[track[0]].Split)
+		e.holders = append(e.holders, labelTrack(rater, recipe, samples, e.labels, track))
+		if knowsLOS {
+			beams.SetBlockage(samples, e.labels, track)
+		}
+	}
+	setBestStations(recipe, e.labels)
+	return e
 }
 
 // labelTrack finds the beams along a track, and meanwhile what each fixed BCT earns on it.

@@ -49,7 +49,7 @@ func (s *Simulator) links(snapshot schema.Snapshot) ([]schema.Link, error) {
 func (s *Simulator) trace(ctx context.Context, episode schema.Episode, links [][]schema.Link) ([][][]schema.Path, error) {
 	paths := make([][][]schema.Path, len(links))
 	err := s.radio.use(ctx, func() error {
-		frames := s.radio.player.Trace(ctx, adapters.RadioRequest{Episode: episode, Links: links})
+		frames := s.radio.player.Trace(ctx, adapters.RadioRequest{Episode: episode, Links: links, Idle: s.Idle})
 		return eachFrame(frames, episode, func(f schema.RadioFrame) schema.Stamp { return f.Stamp },
 			func(frame schema.RadioFrame) (bool, error) {
 				asked := links[frame.Snapshot]

@@ -18,6 +18,9 @@ import (
 // Simulator is a stage with its engines open. It is safe for concurrent use.
 type Simulator struct {
 	*Stage
+	// Idle is lent to the radio as adapters.RadioRequest.Idle. It is set before the first episode, if at all.
+	Idle chan struct{}
+
 	stations []schema.Antenna
 	traffic  engine[adapters.Traffic]
 	radio    engine[adapters.Radio]

@@ -25,6 +25,11 @@ type decimalMark struct {
 
 // Float reads a finite number, with a decimal point or a decimal comma.
 func (r *Reader) Float(column string) float64 {
+	if cell := r.cell(column); r.decimal.certain && r.decimal.mark == '.' && isPlainDecimal(cell) {
+		if value, err := strconv.ParseFloat(cell, 64); err == nil {
+			return value
+		}
+	}
 	cell := r.Text(column)
 	digits := strings.Replace(cell, "−", "-", 1)
 	value, valid := parseDecimal(digits)
@@ -42,6 +47,16 @@ func (r *Reader) Float(column string) float64 {
 		r.noteDecimalMark(digits[at], column, cell)
 	}
 	return value
+}
+
+// isPlainDecimal is true of nearly every number in a large file, which then needs no closer look.
+func isPlainDecimal(cell string) bool {
+	for _, c := range []byte(cell) {
+		if c < '-' || c > '9' {
+			return false
+		}
+	}
+	return true
 }
 
 func parseDecimal(digits string) (float64, bool) {

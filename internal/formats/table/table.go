@@ -133,6 +133,8 @@ func isPadding(c rune) bool {
 	return unicode.IsSpace(c) || c > unicode.MaxASCII && unicode.Is(unicode.Cf, c)
 }
 
+func isGraphicASCII(c byte) bool { return c > ' ' && c < unicode.MaxASCII }
+
 // Header returns the names of all columns, in the file's order and in the spelling that Open takes.
 func (r *Reader) Header() []string { return r.header }
 
@@ -153,7 +155,9 @@ func (r *Reader) Next() bool {
 		line, _ := r.rows.FieldPos(0)
 		r.row, r.line = row, r.linesAbove+line
 		for i := range row {
-			row[i] = strings.TrimFunc(row[i], isPadding)
+			if cell := row[i]; cell != "" && !(isGraphicASCII(cell[0]) && isGraphicASCII(cell[len(cell)-1])) {
+				row[i] = strings.TrimFunc(cell, isPadding)
+			}
 		}
 		for len(r.row) > 0 && r.row[len(r.row)-1] == "" {
 			r.row = r.row[:len(r.row)-1]
@@ -175,7 +179,9 @@ func (r *Reader) holdsNoData() bool {
 	if len(r.row) == 0 || len(r.row) < len(r.header) && strings.HasPrefix(r.row[0], "#") {
 		return true
 	}
-	return slices.EqualFunc(r.row, r.header, func(cell, name string) bool { return columnName(cell) == name })
+	return slices.EqualFunc(r.row, r.header, func(cell, name string) bool {
+		return len(cell) >= len(name) && columnName(cell) == name
+	})
 }
 
 func (r *Reader) finish(err error) {

@@ -1,25 +1,16 @@
-package exchange
+// Package parallel spreads a stream of jobs over the cores and keeps their order.
+package parallel
 
 import (
 	"context"
 	"iter"
-	"runtime"
 
 	"golang.org/x/sync/errgroup"
 )
 
-// mostWorkers bounds the memory on a large machine, where the disk is the limit anyway.
-const mostWorkers = 6
-
-// MemoryLimitBytes is a limit for the garbage collector under which imports and exports run at full speed. It keeps a
-// process under 1 GB, where garbage would otherwise double what is in use.
-const MemoryLimitBytes = 700 << 20
-
-func workers() int { return min(runtime.GOMAXPROCS(0), mostWorkers) }
-
-// inOrder works on runs of jobs in parallel, and hands the results to consume in the jobs' order. It reads only a
+// InOrder works on runs of jobs in parallel, and hands the results to consume in the jobs' order. It reads only a
 // few runs ahead. Each goroutine gets a worker of its own from newWorker.
-func inOrder[J, R any](ctx context.Context, jobs iter.Seq2[J, error], runLength int,
+func InOrder[J, R any](ctx context.Context, jobs iter.Seq2[J, error], workers, runLength int,
 	newWorker func() func(J) (R, error), consume func(J, R) error) error {
 	type run struct {
 		jobs    []J
@@ -27,7 +18,7 @@ func inOrder[J, R any](ctx context.Context, jobs iter.Seq2[J, error], runLength 
 		done    chan struct{}
 	}
 	group, ctx := errgroup.WithContext(ctx)
-	waiting, ordered := make(chan *run, workers()+2), make(chan *run, workers()+1)
+	waiting, ordered := make(chan *run, workers+2), make(chan *run, workers+1)
 	group.Go(func() error {
 		defer close(waiting)
 		defer close(ordered)
@@ -52,7 +43,7 @@ func inOrder[J, R any](ctx context.Context, jobs iter.Seq2[J, error], runLength 
 		}
 		return send()
 	})
-	for range workers() {
+	for range workers {
 		group.Go(func() error {
 			work := newWorker()
 			for next := range waiting {

@@ -1,0 +1,14 @@
+package exchange
+
+import (
+	"runtime"
+)
+
+// mostWorkers bounds the memory on a large machine, where the disk is the limit anyway.
+const mostWorkers = 6
+
+// MemoryLimitBytes is a limit for the garbage collector under which imports and exports run at full speed. It keeps a
+// process under 1 GB, where garbage would otherwise double what is in use.
+const MemoryLimitBytes = 700 << 20
+
+func workers() int { return min(runtime.GOMAXPROCS(0), mostWorkers) }
