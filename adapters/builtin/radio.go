@@ -2,8 +2,13 @@
 package builtin
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"iter"
+	"runtime/debug"
+
+	"golang.org/x/sync/errgroup"
 
 	"beamloom/adapters"
 	"beamloom/internal/propagation"
@@ -46,21 +51,60 @@ func (radioEngine) Close() error { return nil }
 
 func (e radioEngine) Trace(ctx context.Context, request adapters.RadioRequest) iter.Seq2[schema.RadioFrame, error] {
 	return func(yield func(schema.RadioFrame, error) bool) {
-		series := e.tracer.NewSeries()
-		for number, links := range request.Links {
-			// The run's pool already spreads episodes over the cores.
-			paths, err := series.Trace(ctx, request.Episode.Snapshots[number].Vehicles, links, 1)
-			if err != nil {
-				yield(schema.RadioFrame{}, err)
-				return
-			}
-			frame := schema.RadioFrame{Stamp: schema.Stamp{Episode: request.Episode.Number, Snapshot: number}}
-			for i, link := range links {
-				frame.Links = append(frame.Links, schema.TracedLink{Link: link, Paths: paths[i]})
-			}
+		frames, err := e.traceEpisode(ctx, request)
+		if err != nil {
+			yield(schema.RadioFrame{}, err)
+			return
+		}
+		for _, frame := range frames {
 			if !yield(frame, nil) {
 				return
 			}
 		}
 	}
+}
+
+// traceEpisode works on one core, since the run's pool spreads episodes over the cores, and on any that the pool has
+// no episode for. Where a series starts does not depend on those.
+func (e radioEngine) traceEpisode(ctx context.Context, request adapters.RadioRequest) ([]schema.RadioFrame, error) {
+	const snapshotsPerSeries = 12
+	frames := make([]schema.RadioFrame, len(request.Links))
+	own := make(chan struct{}, 1)
+	own <- struct{}{}
+	group, groupCtx := errgroup.WithContext(ctx)
+	for first := 0; first < len(frames) && groupCtx.Err() == nil; first += snapshotsPerSeries {
+		core := own
+		select {
+		case <-own:
+		case <-request.Idle:
+			core = request.Idle
+		}
+		group.Go(func() error {
+			defer func() { core <- struct{}{} }()
+			return e.traceSeries(groupCtx, request, first, frames[first:min(first+snapshotsPerSeries, len(frames))])
+		})
+	}
+	return frames, cmp.Or(group.Wait(), ctx.Err())
+}
+
+func (e radioEngine) traceSeries(ctx context.Context, request adapters.RadioRequest, first int, frames []schema.RadioFrame,
+) (err error) {
+	defer func() { // the caller can keep only its own goroutine's panic to one episode
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("crashed: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	series := e.tracer.NewSeries()
+	for i := range frames {
+		frame, links := &frames[i], request.Links[first+i]
+		paths, err := series.Trace(ctx, request.Episode.Snapshots[first+i].Vehicles, links, 1)
+		if err != nil {
+			return err
+		}
+		frame.Stamp = schema.Stamp{Episode: request.Episode.Number, Snapshot: first + i}
+		for j, link := range links {
+			frame.Links = append(frame.Links, schema.TracedLink{Link: link, Paths: paths[j]})
+		}
+	}
+	return nil
 }

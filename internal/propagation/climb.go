@@ -25,7 +25,7 @@ func (s *search) mayDescend(t *tube, end int, shortestM, longestM float64) bool 
 	slope += max(riseM/shortestM, riseM/longestM) + 2*MostReflections*scene.LeanRad
 	// A slope is a direction's height over its length, and that length varies across the picture.
 	limit := convex.Line{A: -t.Camera.U.Z, B: -t.Camera.V.Z, C: max(slope*t.rect.Shortest(), slope*t.rect.Longest()) - t.Camera.W.Z}
-	if s.isShared(t, end) {
+	if s.isShared(t, end) || s.isContested(end) {
 		_, in := t.Window.Sides(limit)
 		return in
 	}

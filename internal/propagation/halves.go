@@ -2,6 +2,7 @@ package propagation
 
 import (
 	"context"
+	"sync/atomic"
 
 	"beamloom/internal/scene"
 )
@@ -10,20 +11,28 @@ import (
 // image of the receiver, so the two ends can share its reflections. Each level of tubes is larger than the last, so it
 // is always the end with the cheaper level that takes the next.
 func (s *search) meetHalfway(ctx context.Context, src *source, rxRoots []tube) error {
+	team := []*search{s}
+	if len(src.links) == 1 {
+		team = src.searches
+	}
 	levels := [2][]*tube{appendEach(nil, src.roots), appendEach(nil, rxRoots)}
 	s.tryReaching(levels[fromTx])
 	var rxHalf []*tube
+	var tubes atomic.Int64
 	for range s.settings.Reflections {
 		end := fromTx
 		if len(levels[fromTx]) > len(levels[fromRx])*len(src.links) { // the links share the transmitter's
 			end = fromRx
 		}
+		level := levels[end]
+		if err := share(team, len(level), func(s *search, i int) error {
+			s.grow(level[i], end, everything)
+			return mayContinue(ctx, int(tubes.Add(int64(len(level[i].children)))))
+		}); err != nil {
+			return err
+		}
 		var next []*tube
-		for _, t := range levels[end] {
-			if err := s.mayContinue(ctx); err != nil {
-				return err
-			}
-			s.grow(t, end, everything)
+		for _, t := range level {
 			next = appendEach(next, t.children)
 		}
 		if levels[end] = next; end == fromTx {
@@ -34,20 +43,28 @@ func (s *search) meetHalfway(ctx context.Context, src *source, rxRoots []tube) e
 	}
 
 	images := scene.NewTargets(len(rxHalf), func(i int) (vec, vec) { return rxHalf[i].Camera.ApexM, rxHalf[i].Camera.ApexM })
-	for _, t := range levels[fromTx] {
-		images.Near(&t.View, everything, func(i int32) bool {
-			if t.reaches(rxHalf[i].Camera.ApexM) && rxHalf[i].reaches(t.Camera.ApexM) {
-				// The path is solved from one end alone, so that its digits do not depend on how it was found.
-				whole := t
-				for stop, other := 0, rxHalf[i]; other.parent != nil; stop, other = stop+1, other.parent {
-					whole = s.continued(stop, whole, other.Face, false)
-				}
-				s.tryMirrored(whole)
+	partners := make([][]*tube, len(levels[fromTx]))
+	err := share(team, len(partners), func(_ *search, i int) error {
+		t := levels[fromTx][i]
+		images.Near(&t.View, everything, func(j int32) bool {
+			if t.reaches(rxHalf[j].Camera.ApexM) && rxHalf[j].reaches(t.Camera.ApexM) {
+				partners[i] = append(partners[i], rxHalf[j])
 			}
 			return true
 		})
+		return ctx.Err()
+	})
+	for i, t := range levels[fromTx] {
+		for _, other := range partners[i] {
+			// The path is solved from one end alone, so that its digits do not depend on how it was found.
+			whole := t
+			for stop := 0; other.parent != nil; stop, other = stop+1, other.parent {
+				whole = s.continued(stop, whole, other.Face, false)
+			}
+			s.tryMirrored(whole)
+		}
 	}
-	return nil
+	return err
 }
 
 func (s *search) tryReaching(tubes []*tube) {

@@ -85,7 +85,7 @@ func (s *search) run(ctx context.Context, src *source, number int) ([]schema.Pat
 	}
 	for count := 0; ; count++ {
 		if count%1024 == 0 {
-			if err := s.mayContinue(ctx); err != nil {
+			if err := mayContinue(ctx, s.stores[fromTx].tubes.size()+s.stores[fromRx].tubes.size()); err != nil {
 				return nil, err
 			}
 		}
@@ -101,8 +101,8 @@ func (s *search) run(ctx context.Context, src *source, number int) ([]schema.Pat
 // mostTubes keeps a search within about 2 GB.
 const mostTubes = 4 << 20
 
-func (s *search) mayContinue(ctx context.Context) error {
-	if s.stores[fromTx].tubes.size()+s.stores[fromRx].tubes.size() > mostTubes {
+func mayContinue(ctx context.Context, tubes int) error {
+	if tubes > mostTubes {
 		return schema.BadInput("the scene has more than %d bundles of rays that could matter to a link; "+
 			"ask for fewer reflections, transmissions or paths", mostTubes)
 	}

@@ -1,6 +1,7 @@
 package propagation
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"sync/atomic"
@@ -30,6 +31,7 @@ func (src *source) trace(ctx context.Context) ([][]schema.Path, error) {
 	for _, s := range src.searches {
 		s.source = src
 		s.stores[fromTx].reset()
+		s.stores[fromRx].reset()
 	}
 	src.roots = first.stores[fromTx].roots(src.links[0].Tx, first.geometry.OriginM)
 	// With mirror paths alone, it is cheaper to ask which receivers each tube reaches than the other way round, once
@@ -42,12 +44,17 @@ func (src *source) trace(ctx context.Context) ([][]schema.Path, error) {
 	}
 
 	paths := make([][]schema.Path, len(src.links))
+	if len(src.links) == 1 && first.mirrorsOnly() { // meetHalfway shares the work itself
+		var err error
+		paths[0], err = first.run(ctx, src, 0)
+		return paths, err
+	}
 	// The first searches would want the same tubes at the same time, and only wait for each other. So until the first
 	// link is done, the other goroutines grow tubes ahead of it.
 	ahead, firstDone := context.WithCancel(ctx)
 	defer firstDone()
 	var taken atomic.Int64
-	return paths, src.together(func(s *search) (err error) {
+	return paths, together(src.searches, func(s *search) (err error) {
 		if s != first && src.reaching == nil {
 			src.growAhead(ahead, s)
 		}
@@ -59,16 +66,33 @@ func (src *source) trace(ctx context.Context) ([][]schema.Path, error) {
 	})
 }
 
-func (src *source) together(work func(*search) error) error {
+// together runs the work on each of the searches at once.
+func together(team []*search, work func(*search) error) error {
 	var group errgroup.Group
-	for _, s := range src.searches[1:] {
+	for _, s := range team[1:] {
 		group.Go(func() error { return work(s) })
 	}
-	err := work(src.searches[0])
-	if others := group.Wait(); err == nil {
-		err = others
-	}
-	return err
+	err := work(team[0])
+	return cmp.Or(err, group.Wait())
+}
+
+// share deals the numbers below count to a team, in runs that shorten towards the end.
+func share(team []*search, count int, work func(s *search, i int) error) error {
+	var taken atomic.Int64
+	return together(team, func(s *search) error {
+		for {
+			run := max(1, (count-int(taken.Load()))/(16*len(team)))
+			first := int(taken.Add(int64(run))) - run
+			if first >= count {
+				return nil
+			}
+			for i := first; i < min(first+run, count); i++ {
+				if err := work(s, i); err != nil {
+					return err
+				}
+			}
+		}
+	})
 }
 
 // branches grows the roots, and returns their children.
@@ -122,7 +146,7 @@ func (src *source) survey(ctx context.Context) error {
 	var once sync.Once
 	var finds [][]find // by branch, so that their order does not depend on the goroutines
 	var taken atomic.Int64
-	err := src.together(func(s *search) error {
+	err := together(src.searches, func(s *search) error {
 		branches := src.branches(s)
 		once.Do(func() { finds = make([][]find, len(branches)+1) })
 		var open []*tube
@@ -135,7 +159,7 @@ func (src *source) survey(ctx context.Context) error {
 					open = appendEach(open, t.children)
 				}
 			}
-			if err := s.mayContinue(ctx); err != nil {
+			if err := mayContinue(ctx, s.stores[fromTx].tubes.size()); err != nil {
 				return err
 			}
 		}

@@ -74,9 +74,12 @@ func (t *Tracer) mirrorsOnly() bool {
 // everything is the reach that leaves nothing out.
 const everything = math.MaxFloat64
 
+// isContested reports whether other goroutines may read and grow this end's tubes too.
+func (s *search) isContested(end int) bool { return end == fromTx && len(s.source.searches) > 1 }
+
 // grow finds what the tube's rays meet next, up to a depth, unless some search already has.
 func (s *search) grow(t *tube, end int, reachM float64) {
-	if end == fromTx && len(s.source.searches) > 1 {
+	if s.isContested(end) {
 		t.growing.Do(func() { s.look(t, end, reachM) })
 	} else if !t.grown {
 		s.look(t, end, reachM)

@@ -3,10 +3,7 @@ package scene
 import (
 	"cmp"
 	"math"
-	"runtime"
 	"slices"
-
-	"golang.org/x/sync/errgroup"
 
 	"beamloom/internal/scene/convex"
 	"beamloom/schema"
@@ -15,15 +12,7 @@ import (
 // mergeMeshes finds every mesh's faces and numbers them in the order of the meshes.
 func (g *Geometry) mergeMeshes() {
 	mergers := make([]merger, len(g.Source.Meshes))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i := range mergers {
-		group.Go(func() error {
-			mergers[i].merge(&g.Source.Meshes[i], g.OriginM)
-			return nil
-		})
-	}
-	_ = group.Wait() // merging cannot fail
+	onAllCores(len(mergers), func(i int) { mergers[i].merge(&g.Source.Meshes[i], g.OriginM) })
 	faces, pieces := 0, 0
 	for i := range mergers {
 		faces, pieces = faces+len(mergers[i].faces), pieces+len(mergers[i].pieces)

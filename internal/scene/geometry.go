@@ -8,8 +8,10 @@ package scene
 import (
 	"cmp"
 	"math"
+	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"beamloom/internal/scene/convex"
 	"beamloom/schema"
@@ -132,4 +134,18 @@ func (g *Geometry) eachPiece(fromM, toM vec, visit func(id int32) bool) bool {
 		}
 	}
 	return g.tree.along(fromM, toM, visit)
+}
+
+// onAllCores does the work for each number below count.
+func onAllCores(count int, work func(number int)) {
+	var taken atomic.Int64
+	var workers sync.WaitGroup
+	for range min(count, runtime.GOMAXPROCS(0)) {
+		workers.Go(func() {
+			for number := int(taken.Add(1)) - 1; number < count; number = int(taken.Add(1)) - 1 {
+				work(number)
+			}
+		})
+	}
+	workers.Wait()
 }

@@ -83,13 +83,25 @@ type spoke struct {
 func (g *Geometry) findWedges() *wedgeSet {
 	set := &wedgeSet{rims: make([][]Rim, len(g.faces))}
 	ofFace := make([][]int32, len(g.faces))
-	finder := wedgeFinder{Geometry: g}
-	for id := range g.pieces {
-		for p, i := &g.pieces[id], 0; i < p.Count(); i++ {
-			set.all = finder.appendWedges(set.all, int32(id), p.Corner(i), p.Corner(i+1))
+	const piecesPerFinder = 1024
+	finders := make([]wedgeFinder, (len(g.pieces)+piecesPerFinder-1)/piecesPerFinder)
+	onAllCores(len(finders), func(number int) {
+		f := &finders[number]
+		f.Geometry = g
+		for id := number * piecesPerFinder; id < min((number+1)*piecesPerFinder, len(g.pieces)); id++ {
+			for p, i := &g.pieces[id], 0; i < p.Count(); i++ {
+				f.wedges = f.appendWedges(f.wedges, int32(id), p.Corner(i), p.Corner(i+1))
+			}
 		}
+	})
+	count := 0
+	for i := range finders {
+		count += len(finders[i].wedges)
 	}
-	set.eaves = finder.eaves
+	set.all = make([]Wedge, 0, count)
+	for i := range finders {
+		set.all, set.eaves = append(set.all, finders[i].wedges...), append(set.eaves, finders[i].eaves...)
+	}
 	for number, wedge := range set.all {
 		for _, face := range slices.Compact(wedge.Faces[:]) {
 			ofFace[face] = append(ofFace[face], int32(number))
@@ -110,7 +122,9 @@ type wedgeFinder struct {
 	lengthM float64
 	spokes  []spoke
 	cutsM   []float64
-	eaves   []Bounds
+
+	wedges []Wedge
+	eaves  []Bounds
 }
 
 func (f *wedgeFinder) appendWedges(wedges []Wedge, id int32, fromM, toM vec) []Wedge {
