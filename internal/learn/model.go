@@ -62,7 +62,7 @@ type Description struct {
 	PredictsBCT bool
 	// View says whose cameras fill Observation.Pictures.
 	View View
-	// Map says that the model knows the static scene and its lanes.
+	// Map says that the model knows the static scene.
 	Map bool
 	// NoPosition says that the feature ignores the receiver's position.
 	NoPosition bool

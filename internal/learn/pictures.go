@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"beamloom/internal/learn/detect"
 	"beamloom/schema"
 )
 
@@ -75,7 +76,7 @@ func (p *Picture) paint(box schema.Box, largestM [3]float64, colours, depthsM []
 		first := ray(0, row)
 		for column := within(low.X, p.Width); column < within(high.X+1, p.Width); column++ {
 			at := row*p.Width + column
-			depthM := float32(entryDepthM(eyeM, first.AddScaled(step, float64(column)), halfM))
+			depthM := float32(detect.EntryDepthM(eyeM, first.AddScaled(step, float64(column)), halfM))
 			if depthM > 0 && (depthsM[at] == 0 || depthM < depthsM[at]) {
 				depthsM[at] = depthM
 				for c := range 3 {
@@ -84,24 +85,6 @@ func (p *Picture) paint(box schema.Box, largestM [3]float64, colours, depthsM []
 			}
 		}
 	}
-}
-
-// entryDepthM is where a ray enters a box about the origin. It is not positive if the ray does not.
-func entryDepthM(eyeM, ray, halfM schema.Vec3) float64 {
-	slab := func(eyeM, ray, halfM float64) (near, far float64) {
-		a, b := (-halfM-eyeM)/ray, (halfM-eyeM)/ray
-		if a > b {
-			return b, a
-		}
-		return a, b
-	}
-	nearX, farX := slab(eyeM.X, ray.X, halfM.X)
-	nearY, farY := slab(eyeM.Y, ray.Y, halfM.Y)
-	nearZ, farZ := slab(eyeM.Z, ray.Z, halfM.Z)
-	if near := max(nearX, nearY, nearZ); near <= min(farX, farY, farZ) {
-		return near
-	}
-	return 0
 }
 
 // resize gives each pixel of the result the mean of those that it covers. The result's pixels lie stride apart.

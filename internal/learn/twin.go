@@ -18,13 +18,9 @@ type (
 )
 
 func init() {
-	options := twin.Options{Worlds: 8, Reflections: 4, BoxError: 0.02, PositionErrorM: 0.1, Lanes: true, Memory: 10, Seed: 1}
-	register("twin", func() Method { return &Twin{options, DetectedBoxes} })
-	register("twin-bct", func() Method {
-		m := &TwinBCT{Twin{options, DetectedBoxes}, 0.75}
-		m.Worlds = 3
-		return m
-	})
+	defaults := Twin{twin.Options{Memory: 30, BoxError: 0.005, Worlds: 1, PositionErrorM: 0.2, Seed: 1}, DetectedBoxes}
+	register("twin", func() Method { return new(defaults) })
+	register("twin-bct", func() Method { return &TwinBCT{defaults, 0.75} })
 }
 
 // Describe implements Method.

@@ -20,7 +20,7 @@ func (c *Corpus) Scene() (*schema.Scene, error) {
 	return scenefile.LoadConfined(c.onDisk("scene/scene.xml"))
 }
 
-// newTwin takes the dataset's scene and road for the map.
+// newTwin takes the dataset's scene for the map.
 func (c *Corpus) newTwin(name string, method learn.Method) (*twin.Twin, error) {
 	tracing, isTwin := method.(interface{ Tracing() twin.Options })
 	if !isTwin {
@@ -36,7 +36,7 @@ func (c *Corpus) newTwin(name string, method learn.Method) (*twin.Twin, error) {
 		return nil, err
 	}
 	return twin.New(twin.Map{
-		Scene: scene, Road: c.Scenario.Road.Level(), Radio: c.Scenario.Radio.Settings(),
+		Scene: scene, Radio: c.Scenario.Radio.Settings(),
 		Recipe: &c.Labels.Recipe, IntervalS: c.Dataset.IntervalS,
 	}, tracing.Tracing())
 }

@@ -9,14 +9,14 @@ const LongestHold = 10
 // as long as the worlds, moved on, give it at least the share keep of the best rate. It is not told that pair, so each
 // world holds its own best.
 func (t *Twin) Hold(ctx context.Context, track []Sight, keep float64) ([]int, error) {
-	holds, rater := make([]int, len(track)), t.rater.Clone()
+	holds, rater, series := make([]int, len(track)), t.rater.Clone(), t.tracer.NewSeries()
 	for i, b := range t.follow(track) {
 		worlds := t.worlds(&b)
 		held := make([][]int, len(worlds))
 		for ; holds[i] < LongestHold; holds[i]++ {
 			var heldRate, bestRate float64
 			for w := range worlds {
-				link, err := t.trace(ctx, &worlds[w])
+				link, err := worlds[w].trace(ctx, series)
 				if err != nil {
 					return nil, err
 				}

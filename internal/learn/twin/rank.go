@@ -2,6 +2,7 @@ package twin
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -13,33 +14,41 @@ import (
 // Rank returns up to top pairs for each sight of a track. A sight's pairs do not depend on the later ones.
 func (t *Twin) Rank(ctx context.Context, track []Sight, top int) ([][]int, error) {
 	ranked, rater := make([][]int, len(track)), t.rater.Clone()
+	busy, empty := t.tracer.NewSeries(), t.tracer.NewSeries()
 	for i, b := range t.follow(track) {
-		worlds, weights := t.worlds(&b), slices.Repeat([]float64{1}, t.Worlds)
-		// Each path may be cut by a vehicle that was not seen, or freed by one that is not there.
-		bare := worlds[0]
-		bare.vehicles = bare.vehicles[:1]
-		worlds, weights = append(worlds, bare), append(weights, bareWeight*float64(t.Worlds))
-		links := make([]*dataset.Sample, len(worlds))
-		for w := range worlds {
-			var err error
-			if links[w], err = t.trace(ctx, &worlds[w]); err != nil {
+		var links []*dataset.Sample
+		var weights []float64
+		worlds := t.worlds(&b)
+		for _, w := range worlds {
+			link, err := w.trace(ctx, busy)
+			if err != nil {
 				return nil, err
 			}
-		}
-		for w := range t.Worlds {
-			weight := 1.0
-			for rest := *links[w]; len(rest.Paths) > 1 && len(links[w].Paths)-len(rest.Paths) < cuts; {
-				rest.Paths, weight = rest.Paths[1:], weight*cutWeight
-				links, weights = append(links, new(rest)), append(weights, weight)
+			// A vehicle that was not seen may cut the strongest paths.
+			for cut := range min(cuts+1, len(link.Paths)) {
+				rest := *link
+				rest.Paths = rest.Paths[cut:]
+				links, weights = append(links, &rest), append(weights, math.Pow(cutWeight, float64(cut)))
 			}
 		}
+		// And one that is not there may cut them all.
+		worlds[0].vehicles = worlds[0].vehicles[:1]
+		link, err := worlds[0].trace(ctx, empty)
+		if err != nil {
+			return nil, err
+		}
+		links, weights = append(links, link), append(weights, bareWeight*float64(t.Worlds))
 		ranked[i] = cover(rater, links, weights, top)
 	}
 	return ranked, nil
 }
 
-// These are the odds of an empty street, and of a world without its strongest path, against the world as it was drawn.
-var bareWeight, cutWeight, cuts = 0.01, 0.2, 2
+const (
+	// Against a world as it is, these are the odds that it lacks its strongest path, and that the street is empty.
+	cutWeight, bareWeight = 0.1, 0.01
+	// cuts is how many paths a world may lack.
+	cuts = 4
+)
 
 // cover picks pairs so that each adds the most to the weighted sum, over the links, of the best rate so far.
 func cover(rater *beams.Rater, links []*dataset.Sample, weights []float64, top int) []int {

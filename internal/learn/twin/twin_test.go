@@ -19,12 +19,10 @@ const (
 var (
 	stationM   = schema.V(0, 0, 3)
 	carM, busM = schema.V(3.7, 1.8, 1.5), schema.V(11, 3.2, 3.3)
-	// The road runs along +x, with its forward lanes at y = 8.25 and 4.75, and a backward one at 11.75.
-	road  = &schema.Road{FromM: schema.V(-100, 10, 0), ToM: schema.V(100, 10, 0), LaneWidthM: 3.5, ForwardLanes: 2, BackwardLanes: 1}
-	exact = Options{Worlds: 1, Reflections: 2, BoxError: 0.01, Lanes: true, Memory: 5}
+	exact      = Options{Worlds: 1, BoxError: 0.01, Memory: 5}
 )
 
-// newTwin has a station beside the road, and a wall behind the station.
+// newTwin has a wall behind the station.
 func newTwin(t *testing.T, options Options) *Twin {
 	t.Helper()
 	codebook, err := beams.Design{Kind: beams.Angles}.Build(beams.Array{Elements: [3]int{beamsEach, 1, 1}, SpacingWavelengths: 0.5}, 1)
@@ -38,7 +36,7 @@ func newTwin(t *testing.T, options Options) *Twin {
 		Scene: &schema.Scene{Materials: []schema.Material{{
 			Name: "concrete", Layers: []schema.Layer{{ITU: "concrete", ThicknessM: 0.3}},
 		}}, Meshes: []schema.Mesh{wall}},
-		Road: road, IntervalS: intervalS, Radio: schema.RadioSettings{FrequencyHz: 28e9, Reflections: 6, Paths: 5},
+		IntervalS: intervalS, Radio: schema.RadioSettings{FrequencyHz: 28e9, Reflections: 2, Paths: 5},
 		Recipe: &dataset.Recipe{
 			BandwidthHz: 100e6, Subcarriers: 16, RollOff: 0.1, Criterion: "rate", PowerOverNoise: 1e10,
 			Stations: map[string]dataset.Codebook{"rsu": codebook}, Receiver: codebook,
@@ -115,21 +113,6 @@ func TestLaterSightsChangeNoEarlierAnswer(t *testing.T) {
 	twin := newTwin(t, options)
 	if whole, start := rank(t, twin, 5, track...), rank(t, twin, 5, track[:4]...); !slices.EqualFunc(whole[:4], start, slices.Equal) {
 		t.Errorf("got %v from the whole track and %v from its start", whole[:4], start)
-	}
-}
-
-func TestABoxMovesIntoItsLaneAlongTheLineOfSight(t *testing.T) {
-	eyeM, trueM := schema.V(0, 4.75, 0), schema.V(7, 11.75, 0)
-	seen := schema.Vehicle{CenterM: eyeM.AddScaled(trueM.Sub(eyeM), 1.1), YawRad: 0.05}
-	if !lanesOf(road).place(&seen, eyeM) || seen.CenterM.Sub(trueM).Length() > 0.15 || seen.YawRad != math.Pi {
-		t.Errorf("a box 10%% too far went to %v with yaw %v, want %v and a backward lane's yaw", seen.CenterM, seen.YawRad, trueM)
-	}
-	for name, v := range map[string]schema.Vehicle{
-		"askew": {CenterM: trueM, YawRad: 0.3}, "astride": {CenterM: schema.V(7, 6.5, 0)}, "off the road": {CenterM: schema.V(7, 15.25, 0)},
-	} {
-		if before := v; lanesOf(road).place(&v, eyeM) || v != before {
-			t.Errorf("a vehicle %s was moved to %+v", name, v)
-		}
 	}
 }
 
