@@ -159,3 +159,20 @@ func TestANewerFormatIsRefused(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+// Seeded weights stand in for stored ones, which would take megabytes.
+func TestTheInputsAndNetworksOfFormat1AreUnchanged(t *testing.T) {
+	sensor, box, model := camera(64, 32, 70, 10, 3), vehicle("bus", 14, 4, 20), newModel(Compact, 1, 1)
+	model.Fleet = *testFleet()
+	d := must.Get(untrained(model, []schema.Sensor{sensor}))
+	must.Get(d.propose([]Photo{photograph(sensor, box)}))
+	guesses := [][]guess{{{Box: box, score: 1}}}
+	must.Do(d.refine(d.exposures[:1], guesses))
+	cell := rowOf(must.Get(d.keypoints.Logits(d.cells)), 11, d.fleet.outputs())
+	v, g := d.views[0].voteOf(d.fleet, 11, cell), guesses[0][0]
+	got := []float64{v.CenterM.X, v.CenterM.Y, v.YawRad, v.score, g.CenterM.X, g.CenterM.Y, g.YawRad, g.score}
+	want := []float64{16.0118, 4.8033, -1.0563, 0.0683, 13.8952, 4.0867, 2.6498, 0.0577}
+	if !slices.EqualFunc(got, want, func(a, b float64) bool { return math.Abs(a-b) < 2e-3 }) {
+		t.Errorf("got %.4f, want %v; stored detectors need a new Format", got, want)
+	}
+}
