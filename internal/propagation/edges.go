@@ -87,27 +87,3 @@ func (e *litEdge) angleRad(wedge *scene.Wedge) float64 {
 func kellerM(a, b *litEdge) float64 {
 	return (a.alongM*b.radiusM + b.alongM*a.radiusM) / (a.radiusM + b.radiusM)
 }
-
-// wedgeTable maps wedges to numbers, and is cleared in constant time.
-type wedgeTable struct {
-	entries []struct{ round, value int32 }
-	round   int32
-}
-
-func (t *wedgeTable) clear(wedges int) {
-	if t.round++; wedges > len(t.entries) || t.round == math.MaxInt32 {
-		t.entries, t.round = make([]struct{ round, value int32 }, wedges+wedges/8), 1
-	}
-}
-
-// get returns -1 for a wedge that has not been set.
-func (t *wedgeTable) get(wedge int32) int32 {
-	if entry := t.entries[wedge]; entry.round == t.round {
-		return entry.value
-	}
-	return -1
-}
-
-func (t *wedgeTable) set(wedge, value int32) {
-	t.entries[wedge].round, t.entries[wedge].value = t.round, value
-}

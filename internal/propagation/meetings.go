@@ -12,7 +12,7 @@ import (
 type meetings struct {
 	// visits holds both ends' visits to each wedge that has had any, and visited maps wedges to their places there.
 	visits  [][2][]visit
-	visited wedgeTable
+	visited numberTable
 	// direct holds the visits straight from each antenna, and directAt finds them by place, once that is needed.
 	direct   [2][]visit
 	directAt [2]*scene.Targets

@@ -1,6 +1,8 @@
 package propagation
 
 import (
+	"math"
+
 	"beamloom/internal/scene"
 	"beamloom/schema"
 )
@@ -63,4 +65,28 @@ func (s *store) roots(antenna schema.Antenna, originM vec) []tube {
 		}
 	}
 	return roots
+}
+
+// numberTable maps the numbers of wedges or faces to others, and is cleared in constant time.
+type numberTable struct {
+	entries []struct{ round, value int32 }
+	round   int32
+}
+
+func (t *numberTable) clear(count int) {
+	if t.round++; count > len(t.entries) || t.round == math.MaxInt32 {
+		t.entries, t.round = make([]struct{ round, value int32 }, count+count/8), 1
+	}
+}
+
+// get returns -1 for a number that has not been set.
+func (t *numberTable) get(number int32) int32 {
+	if entry := t.entries[number]; entry.round == t.round {
+		return entry.value
+	}
+	return -1
+}
+
+func (t *numberTable) set(number, value int32) {
+	t.entries[number].round, t.entries[number].value = t.round, value
 }

@@ -2,7 +2,6 @@ package propagation
 
 import (
 	"math"
-	"slices"
 	"sync"
 
 	"beamloom/internal/scene"
@@ -50,12 +49,10 @@ func (t *tube) reaches(pointM vec) bool {
 // grower is one goroutine's means of growing tubes.
 type grower struct {
 	viewer   scene.Viewer
-	sights   []scene.Patch
-	order    []uint64 // each patch's face and index
-	joined   slab[convex.Polygon]
+	joiner   joiner
 	tooSteep convex.Polygon
 	lit      []litEdge
-	litAt    wedgeTable
+	litAt    numberTable
 }
 
 // branches reports whether the settings allow the tube's rays another reflection or transmission.
@@ -105,51 +102,6 @@ func (s *search) look(t *tube, end int, reachM float64) {
 		t.edges = s.lightEdges(t, sights, memory)
 	}
 	t.grown = true
-}
-
-// A window may be this much larger than the patches that it joins. More would follow too many rays that are in fact
-// hidden. Scattering sums over the windows themselves, so it can have no waste.
-const usualWaste, noWaste = 1.5, 1.0001
-
-// join covers each face's patches with few windows. The viewer's cuts would otherwise add up from bounce to bounce.
-func (g *grower) join(patches []scene.Patch, waste float64) []scene.Patch {
-	if len(patches) < 2 {
-		return patches
-	}
-	g.sights, g.order = g.sights[:0], g.order[:0]
-	g.joined.reset()
-	for i, patch := range patches {
-		g.order = append(g.order, uint64(patch.Face)<<32|uint64(i))
-	}
-	slices.Sort(g.order)
-	for start, end := 0, 1; start < len(patches); end++ {
-		if end == len(patches) || g.order[end]>>32 != g.order[start]>>32 {
-			g.joinFace(patches, g.order[start:end], waste)
-			start = end
-		}
-	}
-	return g.sights
-}
-
-// joinFace joins the patches whose indexes are the low halves of order, or failing that each half of them.
-func (g *grower) joinFace(patches []scene.Patch, order []uint64, waste float64) {
-	sight := patches[uint32(order[0])]
-	if len(order) > 1 {
-		hull := &g.joined.take(1)[0]
-		hull.Copy(sight.Window)
-		area, joins := sight.Window.Area(), true
-		for _, key := range order[1:] {
-			window := patches[uint32(key)].Window
-			area, joins = area+window.Area(), joins && hull.Include(window)
-		}
-		if !joins || hull.Area() > waste*area {
-			g.joinFace(patches, order[:len(order)/2], waste)
-			g.joinFace(patches, order[len(order)/2:], waste)
-			return
-		}
-		sight.Window = hull
-	}
-	g.sights = append(g.sights, sight)
 }
 
 // branch makes the tubes that the sights reflect and let through.

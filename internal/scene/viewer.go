@@ -90,7 +90,8 @@ func (v *Viewer) Look(moment *Moment, view *View, reachM float64) []Patch {
 	v.todo = append(v.todo[:0], pending{kind: staticNode}, pending{kind: movingNode})
 	v.backdrop = v.backdrop[:0]
 	for _, id := range moment.static.backdrop {
-		if v.inReach(&view.Window, moment.Face(moment.piece(id).face).InverseDepth(&view.Camera)) && v.outline(id) >= 0 {
+		inverseDepth := moment.Face(moment.piece(id).face).InverseDepth(&view.Camera)
+		if v.inReach(&view.Window, inverseDepth) && v.pastStart(inverseDepth) && v.outline(id) >= 0 {
 			v.backdrop = append(v.backdrop, id)
 		}
 	}
@@ -138,6 +139,15 @@ func (v *Viewer) resolve(c cell, floor int, backdrop []int32) {
 	}
 }
 
+// pastStart reports whether some rays meet a plane after they have started.
+func (v *Viewer) pastStart(inverseDepth convex.Line) bool {
+	if v.view.Face < 0 {
+		return true
+	}
+	_, in := v.view.Window.Sides(v.view.Beyond.InverseDepth(&v.view.Camera).Minus(inverseDepth))
+	return in
+}
+
 // inReach reports whether a window shows some of a plane within reach.
 func (v *Viewer) inReach(window *convex.Polygon, inverseDepth convex.Line) bool {
 	_, in := window.Sides(inverseDepth.Minus(convex.Line{C: 0.999 / float64(v.reachM)}))
@@ -151,7 +161,8 @@ func (v *Viewer) queueChildren(parent pending, floor int, farM float32) {
 	}
 	node, todo := &nodes[parent.id], v.todo
 	var ranksM [treeWidth]float32
-	for lane := range lanes(v.probe.meets(node, farM, &ranksM)) {
+	for met := uint(v.probe.meets(node, farM, &ranksM)); met != 0; met &= met - 1 {
+		lane := bits.TrailingZeros(met) % treeWidth
 		if node.child[lane] == skipped {
 			continue
 		}
@@ -185,10 +196,6 @@ func (v *Viewer) cover(c *cell, id int32, floor int, backdrop []int32) {
 		return
 	}
 	o := &v.outlines[number]
-	crossing, apart := c.window.Against(&o.sides)
-	if apart {
-		return
-	}
 	var nearer convex.Line
 	competes := c.nearest >= 0
 	if competes {
@@ -201,6 +208,10 @@ func (v *Viewer) cover(c *cell, id int32, floor int, backdrop []int32) {
 		} else if old.face <= o.face {
 			return
 		}
+	}
+	crossing, apart := c.window.Against(&o.sides)
+	if apart {
+		return
 	}
 	// Upright sides cut first. That leaves columns, which the next upright thing along the street seldom cuts again.
 	cuts := v.cuts[:0]
