@@ -24,6 +24,7 @@ func (r *Result) scoreDetector(ctx context.Context, trained *train.Corpus, optio
 	}
 	if err == nil {
 		r.Detector, err = detector.Score(ctx, options.Split)
+		r.Notes = append(r.Notes, "The detector learnt from "+detector.Model.Source+".")
 	}
 	if errors.Is(err, dataset.ErrAbsent) && !named {
 		return nil // an import has no true boxes

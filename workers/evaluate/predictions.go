@@ -49,12 +49,8 @@ func Predict(
 func WritePredictions(
 	ctx context.Context, w io.Writer, corpus *train.Corpus, model *train.Model, split string, top int,
 ) error {
-	classes := 0
-	for _, fit := range model.Stored.Fits {
-		classes = max(classes, len(fit.Site.Pairs))
-	}
 	row := append(slices.Clone(keyColumns), "split")
-	for rank := range min(top, classes) {
+	for rank := range min(top, model.MostPairs()) {
 		row = append(row, pairColumn(rank+1))
 	}
 	out := csv.NewWriter(w)

@@ -29,8 +29,9 @@ func (r *Result) transfer(trained *train.Corpus, options Options) error {
 		return schema.BadInput("%s has other arrays or codebooks than %s, so a pair's number means another pair there; "+
 			"a pruned or seeded codebook differs between any two datasets", r.On, trained.Dataset.Dir)
 	}
-	// Datasets of one scenario and seed have the same episodes, and deal them alike.
-	same := ours.Samples == theirs.Samples || trained.Dataset.Source == "" && trained.Dataset.Identity == other.Dataset.Identity
+	// Datasets of one traffic and seed have the same episodes and deal them alike, whatever their radios and sensors.
+	same := ours.Samples == theirs.Samples || trained.Dataset.Source == "" && other.Dataset.Source == "" &&
+		trained.Dataset.Seed == other.Dataset.Seed && reflect.DeepEqual(trained.Scenario.Traffic, other.Scenario.Traffic)
 	if same && options.Split != dataset.Test {
 		return schema.BadInput("%s has the episodes that the models learnt from: give --split test, or use a dataset "+
 			"of another seed", r.On)

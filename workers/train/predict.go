@@ -24,6 +24,19 @@ func (m *Model) Rank(ctx context.Context, links []Link, top int, errorM float64)
 	return m.rankClasses(links, top, errorM)
 }
 
+// MostPairs is how many Rank can return for one link.
+func (m *Model) MostPairs() (most int) {
+	for _, fit := range m.Stored.Fits {
+		most = max(most, len(fit.Site.Pairs))
+	}
+	if m.twin != nil {
+		for _, codebook := range m.corpus.Labels.Stations {
+			most = max(most, len(codebook.Weights)*len(m.corpus.Labels.Receiver.Weights))
+		}
+	}
+	return most
+}
+
 // NeedPairs refuses a model that predicts something else than beam pairs.
 func (m *Model) NeedPairs() error {
 	if !m.About.PicksPairs() {
