@@ -23,4 +23,4 @@ models:
   boxvote: null
   twin: null
   twin-bct: null
-  detector: {episodes: 4, pictures: 100, epochs: 1}
+  detector: {episodes: 10, pictures: 150, epochs: 1, batch: 2}

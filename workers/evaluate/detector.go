@@ -45,6 +45,10 @@ func DetectorTable(scores *detect.Scores) (header []string, rows [][]string) {
 		if slices.ContainsFunc(scores.ByType, func(kind detect.Quality) bool { return kind.Name == q.Name }) {
 			q.Name += ", " + scores.Near.Name
 		}
+		if q.Recall == 0 { // and so no error was measured
+			rows = append(rows, []string{q.Name, strconv.Itoa(q.Vehicles), "-", "0.000", "0.000", "-", "-"})
+			continue
+		}
 		rows = append(rows, []string{
 			q.Name, strconv.Itoa(q.Vehicles), fmt.Sprintf("%.3f", q.Precision), fmt.Sprintf("%.3f", q.Recall),
 			fmt.Sprintf("%.3f", q.ClearRecall), fmt.Sprintf("%.2f m", q.PositionM.Median), fmt.Sprintf("%.2f m", q.PositionM.Mean),

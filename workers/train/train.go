@@ -14,6 +14,7 @@ import (
 	"sync"
 
 	"beamloom/internal/learn"
+	"beamloom/internal/learn/archive"
 	"beamloom/schema"
 	"beamloom/workers/detect"
 )
@@ -169,9 +170,9 @@ func (c *Corpus) onDisk(file string) string {
 }
 
 func (c *Corpus) store(file string, stored *learn.Stored) error {
-	var archive bytes.Buffer
-	if err := stored.Write(&archive); err != nil {
+	data, err := archive.Encode(stored)
+	if err != nil {
 		return err
 	}
-	return c.Dataset.WriteFile(file, archive.Bytes())
+	return c.Dataset.WriteFile(file, data)
 }

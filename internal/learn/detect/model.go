@@ -1,15 +1,9 @@
 package detect
 
 import (
-	"archive/zip"
-	"bytes"
-	"encoding/binary"
-	"encoding/json"
-	"errors"
-	"fmt"
-	"io/fs"
-	"strings"
+	"slices"
 
+	"beamloom/internal/learn/archive"
 	"beamloom/internal/learn/neural"
 )
 
@@ -17,8 +11,7 @@ import (
 // since stored weights would otherwise give other boxes.
 const Format = 1
 
-// Model is a fitted detector or a checkpoint. On disk it is an uncompressed zip archive of model.json and, for the
-// n-th network, n/weights/NAME.f32 with little-endian float32 numbers.
+// Model is a fitted detector or a checkpoint.
 type Model struct {
 	Format  int     `json:"format"`
 	Options Options `json:"options"`
@@ -63,75 +56,26 @@ func (m *Model) Parameters() (count int) {
 	return count
 }
 
-const headerName, arraySuffix = "model.json", ".f32"
+// Complete implements archive.Model.
+func (m *Model) Complete() bool {
+	return len(m.Fleet.Kinds) > 0 && len(m.Fleet.Kinds) <= mostKinds && !slices.ContainsFunc(m.Stages, func(s *Stage) bool {
+		return s == nil || s.BestEpoch < 0 || s.BestEpoch > len(s.Curve)
+	})
+}
 
-func (m *Model) eachFolder(visit func(prefix string, arrays *[]neural.Array)) {
-	for i, stage := range m.Stages {
-		visit(fmt.Sprintf("%d/weights/", i), &stage.Weights)
-		visit(fmt.Sprintf("%d/latest/", i), &stage.Latest)
+// Networks implements archive.Model.
+func (m *Model) Networks() (networks []archive.Arrays) {
+	for _, stage := range m.Stages {
+		networks = append(networks, archive.Arrays{Weights: &stage.Weights, Latest: &stage.Latest})
 	}
+	return networks
 }
 
 // Encode returns the archive.
-func (m *Model) Encode() ([]byte, error) {
-	var file bytes.Buffer
-	archive := zip.NewWriter(&file)
-	header, err := json.Marshal(m)
-	add := func(name string, data any) {
-		entry, failed := archive.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Store})
-		if err = errors.Join(err, failed); err == nil {
-			err = binary.Write(entry, binary.LittleEndian, data)
-		}
-	}
-	add(headerName, header)
-	m.eachFolder(func(prefix string, arrays *[]neural.Array) {
-		for _, array := range *arrays {
-			add(prefix+array.Name+arraySuffix, array.Values)
-		}
-	})
-	err = errors.Join(err, archive.Close())
-	return file.Bytes(), err
-}
+func (m *Model) Encode() ([]byte, error) { return archive.Encode(m) }
 
 // Decode is the inverse of Encode.
 func Decode(file []byte) (*Model, error) {
-	archive, err := zip.NewReader(bytes.NewReader(file), int64(len(file)))
-	if err != nil {
-		return nil, err
-	}
-	for _, entry := range archive.File {
-		if entry.Method != zip.Store {
-			return nil, errors.New("its entries are compressed")
-		}
-	}
-	header, err := fs.ReadFile(archive, headerName)
-	if err != nil {
-		return nil, err
-	}
-	m := &Model{}
-	// A newer format may give other fields other types, so its number is looked at first.
-	if err = json.Unmarshal(header, m); m.Format > Format {
-		return nil, fmt.Errorf("it has format %d and this Beamloom reads up to format %d; update Beamloom", m.Format, Format)
-	} else if err != nil {
-		return nil, err
-	}
-	incomplete := len(m.Fleet.Kinds) == 0 || len(m.Fleet.Kinds) > mostKinds
-	for _, stage := range m.Stages {
-		incomplete = incomplete || stage == nil || stage.BestEpoch < 0 || stage.BestEpoch > len(stage.Curve)
-	}
-	if incomplete {
-		return nil, errors.New("its " + headerName + " is incomplete")
-	}
-	m.eachFolder(func(prefix string, arrays *[]neural.Array) {
-		for _, entry := range archive.File {
-			if name, inside := strings.CutPrefix(entry.Name, prefix); inside {
-				data, failed := fs.ReadFile(archive, entry.Name)
-				values := make([]float32, len(data)/4)
-				_, _ = binary.Decode(data, binary.LittleEndian, values) // there are enough bytes
-				*arrays = append(*arrays, neural.Array{Name: strings.TrimSuffix(name, arraySuffix), Values: values})
-				err = errors.Join(err, failed)
-			}
-		}
-	})
-	return m, err
+	m := new(Model)
+	return m, archive.Decode(file, Format, m)
 }

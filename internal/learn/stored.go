@@ -1,0 +1,65 @@
+package learn
+
+import (
+	"encoding/json"
+	"io"
+	"os"
+	"slices"
+
+	"beamloom/internal/learn/archive"
+	"beamloom/schema"
+)
+
+// Format numbers the layout of a stored model. A change to a model's feature or network needs a new format or a new
+// model name, since stored weights would otherwise give other predictions.
+const Format = 1
+
+// Stored is a fitted model or a checkpoint.
+type Stored struct {
+	Format  int             `json:"format"`
+	Model   string          `json:"model"`
+	Options json.RawMessage `json:"options"`
+	// Fingerprint is that of the label set which the model learnt from.
+	Fingerprint string `json:"label_fingerprint"`
+	// Detector is the fingerprint of the detector whose boxes it learnt from, if it did.
+	Detector string `json:"detector_fingerprint,omitempty"`
+	Build    string `json:"build"`
+	Fits     []*Fit `json:"stations"`
+}
+
+// Complete implements archive.Model.
+func (s *Stored) Complete() bool {
+	return !slices.ContainsFunc(s.Fits, func(fit *Fit) bool {
+		return fit == nil || len(fit.Site.Pairs) == 0 || fit.BestEpoch < 0 || fit.BestEpoch > len(fit.Curve)
+	})
+}
+
+// Networks implements archive.Model.
+func (s *Stored) Networks() (networks []archive.Arrays) {
+	for _, fit := range s.Fits {
+		networks = append(networks, archive.Arrays{Weights: &fit.Weights, Latest: &fit.Latest})
+	}
+	return networks
+}
+
+// Write writes the archive.
+func (s *Stored) Write(w io.Writer) error {
+	file, err := archive.Encode(s)
+	if err == nil {
+		_, err = w.Write(file)
+	}
+	return err
+}
+
+// Load reads a stored model. A missing file gives fs.ErrNotExist.
+func Load(path string) (*Stored, error) {
+	file, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	stored := new(Stored)
+	if err := archive.Decode(file, Format, stored); err != nil {
+		return nil, schema.BadInput("cannot read the model %s: %w", path, err)
+	}
+	return stored, nil
+}
