@@ -19,6 +19,7 @@ demo: build
 
 install:
 	go install $(BUILD) ./cmd/beamloom
+	@go list -f 'Installed {{.Target}}. Its folder must be on your PATH.' ./cmd/beamloom
 
 # Needs only Go. It ends with a list of the tests that it skipped, and what each needs.
 test:

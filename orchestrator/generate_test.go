@@ -257,3 +257,14 @@ func TestOtherPeoplesFilesAreLeftAlone(t *testing.T) {
 		}
 	}
 }
+
+func TestTheCardCreditsOpenStreetMapOnlyForAMap(t *testing.T) {
+	for file, want := range map[string]bool{"../internal/formats/scenefile/testdata/block.osm": true, "null": false} {
+		dir := t.TempDir()
+		mustSimulate(t, 1, Options{Dir: dir}, "episodes=1", "scene.file="+file)
+		card := string(must.Get(os.ReadFile(filepath.Join(dir, "README.md"))))
+		if strings.Contains(card, "OpenStreetMap contributors") != want {
+			t.Errorf("the card for scene.file=%s:\n%s", file, card)
+		}
+	}
+}
