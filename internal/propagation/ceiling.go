@@ -46,8 +46,8 @@ func ceilingOf(surface *material.Surface) *ceiling {
 	}
 	const samplesPerStep, samples = 4, 4 * ceilingSteps
 	size := func(z complex128) float64 { return math.Sqrt(schema.Power(z)) }
-	// Between two samples a coefficient stays within the step from one to the other. That is wide where a thick, clear
-	// slab ripples, and slight elsewhere.
+	// The margin between two samples is the step from one to the other. That is wide where a thick, clear slab ripples,
+	// and slight elsewhere.
 	most := func(z, last complex128) float64 { return min(1, max(size(z), size(last))+size(z-last)+1e-3) }
 	c := &ceiling{}
 	var tm, either float64
@@ -115,7 +115,8 @@ func (t *tube) gainIn(window *convex.Polygon) float64 {
 		if b.level {
 			vertical, crossed = share.tm, slack
 		}
-		ofVertical, ofHorizontal = ofVertical.mix(vertical, ofHorizontal, crossed), ofHorizontal.mix(share.either, ofVertical, crossed)
+		ofVertical, ofHorizontal = ofVertical.mix(vertical, ofHorizontal, crossed),
+			ofHorizontal.mix(share.either, ofVertical, crossed)
 		whole, apart = whole*share.either, apart && b.level != b.upright
 	}
 	if field := ofVertical.mix(t.emitted.vertical, ofHorizontal, t.emitted.horizontal); apart {

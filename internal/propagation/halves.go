@@ -10,8 +10,8 @@ import (
 // meetHalfway finds the paths that only reflect. Such a path is a straight line from an image of the transmitter to an
 // image of the receiver, so the two ends can share its reflections. Each level of tubes is larger than the last, so it
 // is always the end with the cheaper level that takes the next.
-func (s *search) meetHalfway(ctx context.Context, src *source, rxRoots []tube) error {
-	team := []*search{s}
+func (s *search) meetHalfway(ctx context.Context, rxRoots []tube) error {
+	src, team := s.source, []*search{s}
 	if len(src.links) == 1 {
 		team = src.searches
 	}

@@ -111,7 +111,8 @@ func (s *search) pair(t *tube, v *litEdge, others []visit, end int) {
 }
 
 func anyNegative(a, b, c, d, e, f float64) bool {
-	return (math.Float64bits(a)|math.Float64bits(b)|math.Float64bits(c)|math.Float64bits(d)|math.Float64bits(e)|math.Float64bits(f))>>63 != 0
+	signs := math.Float64bits(a) | math.Float64bits(b) | math.Float64bits(c)
+	return (signs|math.Float64bits(d)|math.Float64bits(e)|math.Float64bits(f))>>63 != 0
 }
 
 // diffractedShare bounds a diffracted field relative to a free one of the same length. Each of the four terms in

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"beamloom/internal/propagation/doppler"
 	"beamloom/internal/scene"
 	"beamloom/schema"
 )
@@ -74,7 +75,7 @@ func (r *route) begin(s *search) {
 // continued takes a tube on by one more face, as far as a route needs. The result lives in the given link of s.chain.
 func (s *search) continued(link int, t *tube, face int32, through bool) *tube {
 	next, front := &s.chain[link], s.moment.Face(face).Facing(t.Camera.ApexM)
-	next.parent, next.Face, next.through = t, face, through
+	next.parent, next.Face, next.bounce.through = t, face, through
 	if through {
 		next.Beyond, next.Camera.ApexM = front.Flipped(), t.Camera.ApexM
 	} else {
@@ -108,7 +109,7 @@ func (r *route) back(t *tube, pointM vec) bool {
 		ray := pointM.Sub(t.Camera.ApexM)
 		pointM = pointM.AddScaled(ray, -heightM/t.Beyond.Normal.Dot(ray))
 		kind := byte(schema.Reflection)
-		if t.through {
+		if t.bounce.through {
 			kind = schema.Transmission
 		}
 		r.stops = append(r.stops, stop{pointM, ray.Unit(), t.Face, kind})
@@ -135,16 +136,15 @@ func (s *search) pathOf(r *route, gain complex128) schema.Path {
 		path.PointsM = make([]vec, len(r.stops))
 	}
 	var letters [mostStops]byte
-	// To first order only each stop's motion along the two legs changes the length, by Fermat's principle.
+	var way doppler.Way
 	direction := r.departure
-	closingMps := s.antennas[fromTx].velocityMps.Dot(direction)
+	way.Turn(s.antennas[fromTx].velocityMps, direction)
 	for i, stop := range r.stops {
-		path.PointsM[i], letters[i] = stop.pointM.Add(s.geometry.OriginM), stop.kind
-		closingMps += s.moment.VelocityMps(stop.face).Dot(stop.onward.Sub(direction))
-		direction = stop.onward
+		path.PointsM[i], letters[i], direction = stop.pointM.Add(s.geometry.OriginM), stop.kind, stop.onward
+		way.Turn(s.moment.VelocityMps(stop.face), direction)
 	}
-	path.Interactions = string(letters[:len(r.stops)])
-	path.DopplerHz = (closingMps - s.antennas[fromRx].velocityMps.Dot(direction)) / s.wavelengthM
+	way.Turn(s.antennas[fromRx].velocityMps, vec{})
+	path.Interactions, path.DopplerHz = string(letters[:len(r.stops)]), way.ShiftHz(s.wavelengthM)
 	path.DepartureAzimuthRad, path.DepartureZenithRad = r.departure.Angles()
 	path.ArrivalAzimuthRad, path.ArrivalZenithRad = direction.Scale(-1).Angles()
 	return path

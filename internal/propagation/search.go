@@ -43,9 +43,9 @@ type search struct {
 	wayUnderM float64
 }
 
-func (s *search) run(ctx context.Context, src *source, number int) ([]schema.Path, error) {
+func (s *search) run(ctx context.Context, number int) ([]schema.Path, error) {
+	src := s.source
 	link := src.links[number]
-	s.leads = s.leads[:0]
 	s.antennas = [2]antenna{placeAntenna(link.Tx, s.geometry.OriginM), placeAntenna(link.Rx, s.geometry.OriginM)}
 	for _, a := range s.antennas {
 		if !s.moment.Clear(a.frame.OriginM, a.frame.OriginM) {
@@ -58,6 +58,7 @@ func (s *search) run(ctx context.Context, src *source, number int) ([]schema.Pat
 	s.floor = math.Pow(10, weakestPathDB/10) / s.unitPower
 	s.best = strongest{limit: s.settings.Paths}
 	s.queue.reset()
+	s.leads = s.leads[:0]
 	if s.wayUnderM = 0; s.settings.Diffractions > 0 && s.settings.Transmissions == 0 {
 		s.wayUnderM = s.moment.WayUnderM(s.antennas[fromTx].frame.OriginM, s.antennas[fromRx].frame.OriginM)
 	}
@@ -67,7 +68,7 @@ func (s *search) run(ctx context.Context, src *source, number int) ([]schema.Pat
 	case src.reaching != nil:
 		s.tryReaching(src.reaching[number])
 	case s.mirrorsOnly():
-		if err := s.meetHalfway(ctx, src, rxRoots); err != nil {
+		if err := s.meetHalfway(ctx, rxRoots); err != nil {
 			return nil, err
 		}
 	default:
@@ -114,7 +115,7 @@ func (s *search) perform(t *task) {
 		s.scatter(t.glow)
 		return
 	}
-	tube, end := t.tube, int(t.end)
+	tube, end, ceiling := t.tube, int(t.end), t.ceiling
 	longestM := s.longestM(tube.gain, t.shortestM)
 	if !s.mayDescend(tube, end, t.shortestM, longestM) {
 		return
@@ -124,7 +125,7 @@ func (s *search) perform(t *task) {
 		return
 	}
 	s.growAsNeeded(tube, end, longestM)
-	s.offer(tube.children, end, t.ceiling)
+	s.offer(tube.children, end, ceiling)
 	for i := range tube.edges {
 		s.meet(tube, &tube.edges[i], end)
 	}
@@ -173,27 +174,6 @@ func (s *search) offer(tubes []tube, end int, ceiling float64) {
 			task.tube, task.end, task.shortestM = t, int8(end), shortestM
 		}
 	}
-}
-
-// ceilingAt bounds the power of a path that has this gain from its faces and at least this length. The air leaves
-// exp(-x) of a field, which is at most 1/(1+x).
-func (t *Tracer) ceilingAt(gain, lengthM float64) float64 {
-	spreadM := lengthM * (1 + t.airNepersPerM*lengthM)
-	return gain / (spreadM * spreadM)
-}
-
-// longestM bounds the length of a path that has this gain from its faces, is at least shortestM long, and is kept.
-func (s *search) longestM(gain, shortestM float64) float64 {
-	airLoss := 1 + s.airNepersPerM*shortestM
-	return math.Sqrt(gain / (s.floor * airLoss * airLoss))
-}
-
-// reachM is the depth beyond which nothing in the tube matters to this link. A path that is strong enough stays inside
-// an ellipsoid whose foci are the apex and the other antenna.
-func (s *search) reachM(t *tube, end int, longestM float64) float64 {
-	target, r := t.Camera.Local(s.antennas[1-end].frame.OriginM), &t.rect
-	towardsM := target.Z + max(target.X*r.Low.U, target.X*r.High.U) + max(target.Y*r.Low.V, target.Y*r.High.V)
-	return min(longestM, (longestM*longestM-target.Dot(target))/max(2*(longestM*r.Shortest()-towardsM), 1e-9))
 }
 
 func (s *search) tryMirrored(t *tube) {

@@ -46,7 +46,7 @@ func (src *source) trace(ctx context.Context) ([][]schema.Path, error) {
 	paths := make([][]schema.Path, len(src.links))
 	if len(src.links) == 1 && first.mirrorsOnly() { // meetHalfway shares the work itself
 		var err error
-		paths[0], err = first.run(ctx, src, 0)
+		paths[0], err = first.run(ctx, 0)
 		return paths, err
 	}
 	// The first searches would want the same tubes at the same time, and only wait for each other. So until the first
@@ -59,7 +59,7 @@ func (src *source) trace(ctx context.Context) ([][]schema.Path, error) {
 			src.growAhead(ahead, s)
 		}
 		for i := int(taken.Add(1)) - 1; i < len(paths) && err == nil; i = int(taken.Add(1)) - 1 {
-			paths[i], err = s.run(ctx, src, i)
+			paths[i], err = s.run(ctx, i)
 			firstDone()
 		}
 		return err

@@ -4,8 +4,8 @@
 // bundles of all the rays that have met the same faces. A tube is followed only while an upper bound on its power
 // could still enter the strongest N. So a link's paths depend on nothing but the scene and its two antennas.
 //
-// tubes.go grows the tubes, search.go orders the work, route.go solves a candidate by images, and field.go and utd.go
-// give its amplitude.
+// tubes.go grows the tubes, ceiling.go and reach.go bound their power, search.go orders the work, route.go solves a
+// candidate by images, and field.go and utd.go give its amplitude.
 package propagation
 
 import (
@@ -96,7 +96,8 @@ func (t *Tracer) Trace(ctx context.Context, vehicles []schema.Vehicle, links []s
 }
 
 // Series traces instants that follow each other closely, such as an episode's snapshots. It finds what Tracer.Trace
-// finds, but sooner, since each link first tries the paths that the link in its place had last. It serves one goroutine.
+// finds, but sooner, since each link first tries the paths that the link in its place had last. It serves one
+// goroutine.
 type Series struct {
 	tracer *Tracer
 	leads  [][]lead

@@ -19,8 +19,8 @@ type tube struct {
 	// gain is the most power that the faces so far leave to any ray. It is 1 unless one of them is lossy.
 	gain float64
 
-	parent *tube
-	bounce
+	parent                     *tube
+	bounce                     bounce
 	lossy, grown               bool
 	reflections, transmissions int8
 	growing                    sync.Once // where several goroutines share the tube

@@ -15,7 +15,8 @@ type body struct {
 }
 
 func bodyOf(vehicle schema.Vehicle, originM vec) body {
-	return body{frame: schema.Pose{PositionM: vehicle.CenterM.Sub(originM), YawRad: vehicle.YawRad}.Frame(), halfSizeM: vehicle.SizeM.Scale(0.5)}
+	pose := schema.Pose{PositionM: vehicle.CenterM.Sub(originM), YawRad: vehicle.YawRad}
+	return body{frame: pose.Frame(), halfSizeM: vehicle.SizeM.Scale(0.5)}
 }
 
 // span returns the shares of the segment at which it enters and leaves the box. It misses if enter ≥ leave. The box

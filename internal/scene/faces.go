@@ -11,29 +11,27 @@ import (
 
 // mergeMeshes finds every mesh's faces and numbers them in the order of the meshes.
 func (g *Geometry) mergeMeshes() {
-	mergers := make([]merger, len(g.Source.Meshes))
-	onAllCores(len(mergers), func(i int) { mergers[i].merge(&g.Source.Meshes[i], g.OriginM) })
-	faces, pieces := 0, 0
-	for i := range mergers {
-		faces, pieces = faces+len(mergers[i].faces), pieces+len(mergers[i].pieces)
-	}
-	g.faces, g.pieces = make([]Face, 0, faces), make([]piece, 0, pieces)
-	for i := range mergers {
-		firstFace, firstPiece := int32(len(g.faces)), int32(len(g.pieces))
-		for _, face := range mergers[i].faces {
+	faces, pieces := make([][]Face, len(g.Source.Meshes)), make([][]piece, len(g.Source.Meshes))
+	onAllCores(len(faces), func(m *merger, i int) {
+		m.merge(&g.Source.Meshes[i], g.OriginM)
+		faces[i], pieces[i] = slices.Clone(m.faces), slices.Clone(m.pieces)
+	})
+	var firstFace, firstPiece int32
+	for i := range faces {
+		for j := range faces[i] {
+			face := &faces[i][j]
 			face.Material, face.Mesh = int32(g.Source.Meshes[i].Material), int32(i)
-			face.firstPiece += firstPiece
-			face.endPiece += firstPiece
-			g.faces = append(g.faces, face)
+			face.firstPiece, face.endPiece = firstPiece+face.firstPiece, firstPiece+face.endPiece
 		}
-		for _, p := range mergers[i].pieces {
-			p.face += firstFace
-			g.pieces = append(g.pieces, p)
+		for j := range pieces[i] {
+			pieces[i][j].face += firstFace
 		}
+		firstFace, firstPiece = firstFace+int32(len(faces[i])), firstPiece+int32(len(pieces[i]))
 	}
+	g.faces, g.pieces = slices.Concat(faces...), slices.Concat(pieces...)
 }
 
-// merger joins one mesh's coplanar neighbouring triangles into faces.
+// merger joins one mesh's coplanar neighbouring triangles into faces. It keeps its memory from mesh to mesh.
 type merger struct {
 	verticesM []vec
 	triangles []triangle
@@ -43,12 +41,15 @@ type merger struct {
 	faces  []Face
 	pieces []piece
 
-	points, hull []convex.Point
+	numbers, seeds, members []int32
+	points, hull            []convex.Point
+	cornersM                []vec
 }
 
 type triangle struct {
 	corners [3]int32
-	areaM2  vec // along the normal
+	areaM2  vec     // along the normal
+	sizeM4  float64 // the area squared
 	taken   bool
 }
 
@@ -56,25 +57,23 @@ func (m *merger) merge(mesh *schema.Mesh, originM vec) {
 	m.weld(mesh, originM)
 	m.indexCorners()
 	// The largest triangle gives a face's plane most exactly, so faces grow from large to small.
-	seeds := make([]int32, len(m.triangles))
-	sizes := make([]float64, len(m.triangles))
-	for i, t := range m.triangles {
-		seeds[i], sizes[i] = int32(i), t.areaM2.Dot(t.areaM2)
+	m.faces, m.pieces, m.seeds = m.faces[:0], m.pieces[:0], m.seeds[:0]
+	for i := range m.triangles {
+		m.seeds = append(m.seeds, int32(i))
 	}
-	slices.SortFunc(seeds, func(a, b int32) int {
-		if sizes[a] != sizes[b] {
-			return cmp.Compare(sizes[b], sizes[a])
+	slices.SortFunc(m.seeds, func(a, b int32) int {
+		if sizeA, sizeB := m.triangles[a].sizeM4, m.triangles[b].sizeM4; sizeA != sizeB {
+			return cmp.Compare(sizeB, sizeA)
 		}
 		return int(a - b)
 	})
-	var members []int32
-	for _, seed := range seeds {
+	for _, seed := range m.seeds {
 		if m.triangles[seed].taken {
 			continue
 		}
 		face := Face{firstPiece: int32(len(m.pieces))}
-		members, face.Plane = m.grow(seed, members[:0])
-		m.addPieces(members, face.Plane)
+		m.members, face.Plane = m.grow(seed, m.members[:0])
+		m.addPieces(m.members, face.Plane)
 		face.endPiece = int32(len(m.pieces))
 		m.faces = append(m.faces, face)
 	}
@@ -84,8 +83,9 @@ func (m *merger) merge(mesh *schema.Mesh, originM vec) {
 func (m *merger) weld(mesh *schema.Mesh, originM vec) {
 	const perM = 1e6
 	numberAt := make(map[[3]int64]int32, len(mesh.VerticesM))
-	numbers := make([]int32, len(mesh.VerticesM))
-	for i, worldM := range mesh.VerticesM {
+	m.verticesM, m.numbers = slices.Grow(m.verticesM[:0], len(mesh.VerticesM)), slices.Grow(m.numbers[:0], len(mesh.VerticesM))
+	m.triangles = slices.Grow(m.triangles[:0], len(mesh.Triangles))
+	for _, worldM := range mesh.VerticesM {
 		p := worldM.Sub(originM)
 		key := [3]int64{int64(math.Round(p.X * perM)), int64(math.Round(p.Y * perM)), int64(math.Round(p.Z * perM))}
 		number, known := numberAt[key]
@@ -94,24 +94,23 @@ func (m *merger) weld(mesh *schema.Mesh, originM vec) {
 			numberAt[key] = number
 			m.verticesM = append(m.verticesM, p)
 		}
-		numbers[i] = number
+		m.numbers = append(m.numbers, number)
 	}
 	seen := make(map[[3]int32]struct{}, len(mesh.Triangles))
-	m.triangles = make([]triangle, 0, len(mesh.Triangles))
 	for _, given := range mesh.Triangles {
-		corners := [3]int32{numbers[given[0]], numbers[given[1]], numbers[given[2]]}
+		corners := [3]int32{m.numbers[given[0]], m.numbers[given[1]], m.numbers[given[2]]}
 		slices.Sort(corners[:])
 		a, b, c := m.verticesM[corners[0]], m.verticesM[corners[1]], m.verticesM[corners[2]]
 		areaM2 := b.Sub(a).Cross(c.Sub(a)).Scale(0.5)
 		if _, repeated := seen[corners]; !repeated && areaM2.Length() > FlatM*FlatM {
 			seen[corners] = struct{}{}
-			m.triangles = append(m.triangles, triangle{corners: corners, areaM2: areaM2})
+			m.triangles = append(m.triangles, triangle{corners: corners, areaM2: areaM2, sizeM4: areaM2.Dot(areaM2)})
 		}
 	}
 }
 
 func (m *merger) indexCorners() {
-	m.firstTouching = make([]int32, len(m.verticesM)+1)
+	m.firstTouching = append(m.firstTouching[:0], make([]int32, len(m.verticesM)+1)...)
 	for _, t := range m.triangles {
 		for _, v := range t.corners {
 			m.firstTouching[v]++
@@ -120,7 +119,7 @@ func (m *merger) indexCorners() {
 	for v := range m.verticesM {
 		m.firstTouching[v+1] += m.firstTouching[v]
 	}
-	m.touching = make([]int32, 3*len(m.triangles))
+	m.touching = append(m.touching[:0], make([]int32, 3*len(m.triangles))...)
 	for i, t := range m.triangles {
 		for _, v := range t.corners {
 			m.firstTouching[v]--

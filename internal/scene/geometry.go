@@ -136,14 +136,15 @@ func (g *Geometry) eachPiece(fromM, toM vec, visit func(id int32) bool) bool {
 	return g.tree.along(fromM, toM, visit)
 }
 
-// onAllCores does the work for each number below count.
-func onAllCores(count int, work func(number int)) {
+// onAllCores does the work for each number below count. Each goroutine has a worker of its own.
+func onAllCores[Worker any](count int, work func(worker *Worker, number int)) {
 	var taken atomic.Int64
 	var workers sync.WaitGroup
 	for range min(count, runtime.GOMAXPROCS(0)) {
 		workers.Go(func() {
+			var worker Worker
 			for number := int(taken.Add(1)) - 1; number < count; number = int(taken.Add(1)) - 1 {
-				work(number)
+				work(&worker, number)
 			}
 		})
 	}

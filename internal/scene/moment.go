@@ -37,7 +37,7 @@ func (m *Moment) Place(vehicles []schema.Vehicle) {
 	m.bodies, m.faces, m.pieces, m.items = m.bodies[:0], m.faces[:0], m.pieces[:0], m.items[:0]
 	for i, vehicle := range vehicles {
 		m.bodies = append(m.bodies, bodyOf(vehicle, m.static.OriginM))
-		m.items = append(m.items, treeItem{m.addBody(&m.bodies[i]), int32(i)})
+		m.items = append(m.items, treeItem{bounds: m.addBody(&m.bodies[i]), id: int32(i)})
 	}
 	m.tree = buildTree(m.tree, m.items)
 }

@@ -2,6 +2,7 @@ package scene
 
 import (
 	"math"
+	"slices"
 
 	"beamloom/internal/scene/convex"
 )
@@ -52,10 +53,8 @@ func (v *Viewer) project(p *piece) int32 {
 // extend lengthens a slice by one element without clearing it, which for large elements is most of an append.
 func extend[T any](s *[]T) *T {
 	if len(*s) == cap(*s) {
-		var zero T
-		*s = append(*s, zero)
-	} else {
-		*s = (*s)[:len(*s)+1]
+		*s = slices.Grow(*s, len(*s)+1) // append alone would grow a long slice by a quarter, and so copy it often
 	}
+	*s = (*s)[:len(*s)+1]
 	return &(*s)[len(*s)-1]
 }

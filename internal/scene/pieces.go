@@ -25,11 +25,11 @@ func (m *merger) addPieces(members []int32, plane Plane) {
 		return
 	}
 	for _, loop := range m.joinWhileConvex(members, plane.Normal) {
-		cornersM := make([]vec, len(loop))
-		for i, v := range loop {
-			cornersM[i] = m.verticesM[v]
+		m.cornersM = m.cornersM[:0]
+		for _, v := range loop {
+			m.cornersM = append(m.cornersM, m.verticesM[v])
 		}
-		m.addPiece(cornersM)
+		m.addPiece(m.cornersM)
 	}
 }
 
@@ -72,15 +72,15 @@ func (m *merger) convexOutline(members []int32, plane Plane) []vec {
 		return nil
 	}
 	// The mesh's own vertices are kept, not their projections, so that neighbouring faces meet without a crack.
-	cornersM := make([]vec, len(m.hull))
+	m.cornersM = append(m.cornersM[:0], make([]vec, len(m.hull))...)
 	for _, number := range members {
 		for _, vertex := range m.triangles[number].corners {
 			if i := slices.Index(m.hull, flat(vertex)); i >= 0 {
-				cornersM[i] = m.verticesM[vertex]
+				m.cornersM[i] = m.verticesM[vertex]
 			}
 		}
 	}
-	return cornersM
+	return m.cornersM
 }
 
 // joinWhileConvex removes each shared edge whose two sides make a convex polygon (Hertel and Mehlhorn 1983).

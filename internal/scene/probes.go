@@ -94,9 +94,8 @@ func (p *frustumProbe) aimPortable(rect convex.Rect, front *halfSpace) {
 	p.spaces[4] = *front
 }
 
-// meetsPortable returns a bit for each of the node's boxes that may meet the volume within farM, and sets their ranks.
-//
-// A rank is at most the box's least depth within the picture, where no summed distance is over three times a depth.
+// meetsPortable returns a bit for each of the node's boxes that may meet the volume within farM, and sets their ranks. A rank
+// is at most the box's least depth within the picture, where no summed distance is over three times a depth.
 func (p *frustumProbe) meetsPortable(node *treeNode, farM float32, ranksM *[treeWidth]float32) (met uint8) {
 boxes:
 	for lane := range node.count {

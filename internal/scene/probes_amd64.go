@@ -57,7 +57,7 @@ func (p *frustumProbe) meets(node *treeNode, farM float32, ranksM *[treeWidth]fl
 	for i := range p.spaces {
 		lowest = lowest.Min(reach) // the last space gives the depth, and does not count here
 		h := p.spaces[i].load()
-		size := h.AsUint32x8().And(unsigned).AsFloat32x8()
+		size := h.ToBits().And(unsigned).BitsToFloat32()
 		reach = h.ConcatPermuteScalarsGrouped(0, 0, 0, 0, h).MulAdd(x, h.ConcatPermuteScalarsGrouped(3, 3, 3, 3, h))
 		reach = h.ConcatPermuteScalarsGrouped(1, 1, 1, 1, h).MulAdd(y, reach)
 		reach = h.ConcatPermuteScalarsGrouped(2, 2, 2, 2, h).MulAdd(z, reach)

@@ -14,7 +14,7 @@ func NewTargets(count int, ends func(i int) (fromM, toM schema.Vec3)) *Targets {
 	items := make([]treeItem, count)
 	for i := range items {
 		fromM, toM := ends(i)
-		items[i] = treeItem{Bounds{fromM.Min(toM), fromM.Max(toM)}, int32(i)}
+		items[i] = treeItem{bounds: Bounds{fromM.Min(toM), fromM.Max(toM)}, id: int32(i)}
 	}
 	return &Targets{buildTree(nil, items)}
 }

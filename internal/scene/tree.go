@@ -4,6 +4,7 @@ import (
 	"iter"
 	"math"
 	"math/bits"
+	"slices"
 )
 
 const (
@@ -36,11 +37,12 @@ func (n *treeNode) setBox(lane int, box Bounds) {
 type treeItem struct {
 	bounds Bounds
 	id     int32
+	bin    int32 // in the split at hand
 }
 
 // buildTree reorders the items and reuses the storage of an old tree.
 func buildTree(storage tree, items []treeItem) tree {
-	t := storage[:0]
+	t := slices.Grow(storage[:0], len(items)/4) // about as many nodes as it will take
 	t.addNode(items)
 	return t
 }
@@ -108,7 +110,6 @@ func splitItems(items []treeItem) (cut int, left, right Bounds) {
 		axis = vec{Z: 1}
 	}
 	low, scale := centres.LowM.Dot(axis), (bins-0.001)/(spread.Dot(axis)+1e-30)
-	binOf := func(item *treeItem) int { return int((item.bounds.centre().Dot(axis) - low) * scale) }
 
 	var counts [bins]int
 	var boxes, above [bins]Bounds
@@ -116,7 +117,8 @@ func splitItems(items []treeItem) (cut int, left, right Bounds) {
 		boxes[bin] = NoBounds()
 	}
 	for i := range items {
-		bin := binOf(&items[i])
+		bin := int32((items[i].bounds.centre().Dot(axis) - low) * scale)
+		items[i].bin = bin
 		counts[bin]++
 		boxes[bin].Merge(&items[i].bounds)
 	}
@@ -138,7 +140,7 @@ func splitItems(items []treeItem) (cut int, left, right Bounds) {
 		return len(items) / 2, boxes[0], boxes[0]
 	}
 	for i := range items {
-		if binOf(&items[i]) < firstRight {
+		if int(items[i].bin) < firstRight {
 			items[i], items[cut] = items[cut], items[i]
 			cut++
 		}

@@ -3,7 +3,6 @@ package scene
 import (
 	"math"
 	"math/bits"
-	"slices"
 
 	"beamloom/internal/scene/convex"
 )
@@ -215,7 +214,8 @@ func (v *Viewer) cover(c *cell, id int32, floor int, backdrop []int32) {
 	}
 	// Upright sides cut first. That leaves columns, which the next upright thing along the street seldom cuts again.
 	cuts := v.cuts[:0]
-	for sides := uint(crossing&o.sides.Upright) | uint(crossing&^o.sides.Upright)<<convex.MostCorners; sides != 0; sides &= sides - 1 {
+	upright, others := uint(crossing&o.sides.Upright), uint(crossing&^o.sides.Upright)
+	for sides := upright | others<<convex.MostCorners; sides != 0; sides &= sides - 1 {
 		cuts = append(cuts, o.sides.Line(bits.TrailingZeros(sides)%convex.MostCorners))
 	}
 	if o.clipped {
@@ -244,8 +244,9 @@ func (v *Viewer) cover(c *cell, id int32, floor int, backdrop []int32) {
 
 // cut returns the part of a window that is inside all the lines, or nil, and appends the rest to v.parts.
 func (v *Viewer) cut(window *convex.Polygon, lines []convex.Line) *convex.Polygon {
-	// Polygons that were handed out stay valid when the slice moves, since they keep the old array.
-	v.polygons = slices.Grow(v.polygons, len(lines)+1)
+	if len(v.polygons)+len(lines) >= cap(v.polygons) { // those that were handed out keep the old array
+		v.polygons = make([]convex.Polygon, 0, 2*cap(v.polygons)+len(v.cuts)+1)
+	}
 	free, used := v.polygons[len(v.polygons):cap(v.polygons)], 1
 	for _, line := range lines {
 		out, in := window.Split(line, &free[0], &free[used])

@@ -83,25 +83,19 @@ type spoke struct {
 func (g *Geometry) findWedges() *wedgeSet {
 	set := &wedgeSet{rims: make([][]Rim, len(g.faces))}
 	ofFace := make([][]int32, len(g.faces))
-	const piecesPerFinder = 1024
-	finders := make([]wedgeFinder, (len(g.pieces)+piecesPerFinder-1)/piecesPerFinder)
-	onAllCores(len(finders), func(number int) {
-		f := &finders[number]
-		f.Geometry = g
-		for id := number * piecesPerFinder; id < min((number+1)*piecesPerFinder, len(g.pieces)); id++ {
+	const piecesPerBatch = 256
+	batches := (len(g.pieces) + piecesPerBatch - 1) / piecesPerBatch
+	wedges, eaves := make([][]Wedge, batches), make([][]Bounds, batches)
+	onAllCores(batches, func(f *wedgeFinder, batch int) {
+		f.Geometry, f.wedges, f.eaves = g, f.wedges[:0], nil
+		for id := batch * piecesPerBatch; id < min((batch+1)*piecesPerBatch, len(g.pieces)); id++ {
 			for p, i := &g.pieces[id], 0; i < p.Count(); i++ {
 				f.wedges = f.appendWedges(f.wedges, int32(id), p.Corner(i), p.Corner(i+1))
 			}
 		}
+		wedges[batch], eaves[batch] = slices.Clone(f.wedges), f.eaves
 	})
-	count := 0
-	for i := range finders {
-		count += len(finders[i].wedges)
-	}
-	set.all = make([]Wedge, 0, count)
-	for i := range finders {
-		set.all, set.eaves = append(set.all, finders[i].wedges...), append(set.eaves, finders[i].eaves...)
-	}
+	set.all, set.eaves = slices.Concat(wedges...), slices.Concat(eaves...)
 	for number, wedge := range set.all {
 		for _, face := range slices.Compact(wedge.Faces[:]) {
 			ofFace[face] = append(ofFace[face], int32(number))
@@ -231,7 +225,8 @@ func (f *wedgeFinder) wedgeAt(id int32, startM, endM float64) (Wedge, bool) {
 			StartM: f.edge.WorldPoint(vec{X: startM}), LengthM: endM - startM, Direction: f.edge.Forward,
 			AlongFace: f.edge.WorldDirection(vec{Y: cos, Z: sin}), FaceNormal: f.edge.WorldDirection(vec{Y: -sin, Z: cos}),
 			OpenRad: openRad, OtherNormal: f.edge.WorldDirection(vec{Y: otherSin, Z: -otherCos}),
-			HalfTurn: cmplx.Rect(1, math.Pi*math.Pi/(2*openRad)), Faces: [2]int32{f.pieces[s.piece].face, f.pieces[next.piece].face},
+			HalfTurn: cmplx.Rect(1, math.Pi*math.Pi/(2*openRad)),
+			Faces:    [2]int32{f.pieces[s.piece].face, f.pieces[next.piece].face},
 		}
 		if wedge.overhangs() {
 			f.eaves = append(f.eaves, boundsOf([]vec{wedge.StartM, wedge.At(wedge.LengthM)}))

@@ -136,7 +136,8 @@ func (p *Polygon) closeFast(first, kept int, point Point) {
 		p.close(first, kept, point)
 		return
 	}
-	lanes := order(&turned[p.count][first]).Or(archsimd.BroadcastUint64x8(MostCorners).Masked(archsimd.Mask64x8FromBits(1 << (kept & 7))))
+	extra := archsimd.BroadcastUint64x8(MostCorners).Masked(archsimd.Mask64x8FromBits(1 << (kept & 7)))
+	lanes := order(&turned[p.count][first]).Or(extra)
 	p.gather(load(&p.u), load(&p.v), each(point.U), each(point.V), lanes, kept+1)
 	archsimd.ClearAVXUpperBits()
 }

@@ -7,6 +7,27 @@ import (
 	"beamloom/internal/scene/convex"
 )
 
+// ceilingAt bounds the power of a path that has this gain from its faces and at least this length. The air leaves
+// exp(-x) of a field, which is at most 1/(1+x).
+func (t *Tracer) ceilingAt(gain, lengthM float64) float64 {
+	spreadM := lengthM * (1 + t.airNepersPerM*lengthM)
+	return gain / (spreadM * spreadM)
+}
+
+// longestM bounds the length of a path that has this gain from its faces, is at least shortestM long, and is kept.
+func (s *search) longestM(gain, shortestM float64) float64 {
+	airLoss := 1 + s.airNepersPerM*shortestM
+	return math.Sqrt(gain / (s.floor * airLoss * airLoss))
+}
+
+// reachM is the depth beyond which nothing in the tube matters to this link. A path that is strong enough stays inside
+// an ellipsoid whose foci are the apex and the other antenna.
+func (s *search) reachM(t *tube, end int, longestM float64) float64 {
+	target, r := t.Camera.Local(s.antennas[1-end].frame.OriginM), &t.rect
+	towardsM := target.Z + max(target.X*r.Low.U, target.X*r.High.U) + max(target.Y*r.Low.V, target.Y*r.High.V)
+	return min(longestM, (longestM*longestM-target.Dot(target))/max(2*(longestM*r.Shortest()-towardsM), 1e-9))
+}
+
 // mayDescend reports whether some of the tube's rays could come down to the other antenna strongly enough, by a path
 // whose length lies in this range. Unless the tube is shared, it drops the other rays.
 //
