@@ -202,7 +202,7 @@ type numbered struct {
 
 // links streams the chosen links. A column that holds no data reads as zero.
 func (e *export) links(columns ...string) iter.Seq2[numbered, error] {
-	corpus := *e.Corpus
+	corpus := train.Corpus{Dataset: e.Dataset, Labels: e.Corpus.Labels, Scenario: e.Scenario}
 	corpus.Shards = slices.DeleteFunc(slices.Clone(e.Shards), func(s dataset.Shard) bool {
 		return e.Episode != nil && (*e.Episode < s.First || *e.Episode > s.Last)
 	})

@@ -76,7 +76,7 @@ func TestExportsAreRepeatableAndOverwriteNothing(t *testing.T) {
 		_, err := Export(t.Context(), tiny(t), ExportOptions{Format: format, Out: out})
 		refused(t, err, "already holds")
 	}
-	mine := put(t, t.TempDir(), "mine.pcd", []byte("mine"))
+	mine := put(t.TempDir(), "mine.pcd", []byte("mine"))
 	_, err := Export(t.Context(), tiny(t), ExportOptions{Format: "pcd", Out: mine})
 	if refused(t, err, "new file"); string(must.Get(os.ReadFile(mine))) != "mine" {
 		t.Error("a file was overwritten")

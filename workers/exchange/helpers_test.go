@@ -104,7 +104,7 @@ func importFails(t *testing.T, options ImportOptions, words ...string) {
 	}
 }
 
-func put(t testing.TB, dir, name string, content []byte) string {
+func put(dir, name string, content []byte) string {
 	must.Do(writeFile(dir, name, content))
 	return filepath.Join(dir, name)
 }
@@ -114,7 +114,7 @@ func npy(dtype string, values []byte, shape ...int) []byte {
 }
 
 // zipped takes names and contents in turn.
-func zipped(t testing.TB, entries ...string) []byte {
+func zipped(entries ...string) []byte {
 	var content strings.Builder
 	archive := zip.NewWriter(&content)
 	for i := 0; i < len(entries); i += 2 {
@@ -132,7 +132,7 @@ func zipFolder(t testing.TB, dir string) string {
 		}
 		return err
 	}))
-	return put(t, t.TempDir(), "download.zip", zipped(t, entries...))
+	return put(t.TempDir(), "download.zip", zipped(entries...))
 }
 
 func splitSizes(links []train.Link) (sizes [3]int) {

@@ -30,14 +30,14 @@ func s009(t *testing.T) ImportOptions {
 	return raymobtimeFrom(released(t, "CoordVehiclesRxPerScene_s009.csv"), released(t, "beam_test_label_s009.csv"))
 }
 
-func lines(t *testing.T, path string) []string {
+func lines(path string) []string {
 	return strings.Fields(string(must.Get(os.ReadFile(path))))
 }
 
 func TestS010HasTheOtherOrderAndSurvivesARoundTrip(t *testing.T) {
 	options := raymobtimeFrom(released(t, "s010_original_labels.npz"))
 	c := imported(t, options)
-	links, want := allLinks(t, c), lines(t, released(t, "beam_test_label_columnsfirst.csv"))
+	links, want := allLinks(t, c), lines(released(t, "beam_test_label_columnsfirst.csv"))
 	if sizes := splitSizes(links); sizes != [3]int{5822, 728, 727} {
 		t.Fatalf("splits of %v", sizes)
 	}
@@ -72,7 +72,7 @@ func TestS009ComesBackAsItWent(t *testing.T) {
 	if got := parse(filepath.Join(out, "CoordVehiclesRxPerScene.csv")); len(got) != 20000 || !slices.Equal(got, parse(options.Sources[0])) {
 		t.Error("the receivers differ")
 	}
-	if !slices.Equal(lines(t, filepath.Join(out, "beam_output/beam_test_label.csv")), lines(t, options.Sources[1])) {
+	if !slices.Equal(lines(filepath.Join(out, "beam_output/beam_test_label.csv")), lines(options.Sources[1])) {
 		t.Error("the labels differ")
 	}
 	_, err := c.Train(t.Context(), train.Options{Model: "position"})
@@ -138,8 +138,8 @@ func TestInSiteRuns(t *testing.T) {
 		if name == "run00001/" {
 			poses = bytes.ReplaceAll(poses, []byte("\n4,1,"), []byte("\n4,2,"))
 		}
-		put(t, dir, name+raymobtime.PosesFile, poses)
-		put(t, dir, name+"study/model.paths.t001_01.r002.p2m", must.Get(os.ReadFile(filepath.Join(run, "model.paths.t001_01.r002.p2m"))))
+		put(dir, name+raymobtime.PosesFile, poses)
+		put(dir, name+"study/model.paths.t001_01.r002.p2m", must.Get(os.ReadFile(filepath.Join(run, "model.paths.t001_01.r002.p2m"))))
 	}
 	if links := allLinks(t, imported(t, raymobtimeFrom(zipFolder(t, dir)))); len(links) != 2 || links[0].Label.Best.BCT != 2 {
 		t.Errorf("two runs give %d links", len(links))
@@ -220,7 +220,7 @@ func smallSet(t *testing.T) (dir string, grids []byte) {
 	dir, grids = t.TempDir(), make([]byte, 3*raymobtime.GridCells)
 	grids[raymobtime.Voxel(schema.V(750, 500, 2))] = raymobtime.ReceiverMark
 	grids[2*raymobtime.GridCells+raymobtime.Voxel(schema.V(760, 600, 2))] = raymobtime.ReceiverMark
-	put(t, dir, "CoordVehiclesRxPerScene_x.csv",
+	put(dir, "CoordVehiclesRxPerScene_x.csv",
 		[]byte(receiversHeader+"V,0,0,0,a,750,500,2,25,LOS=1\nI,0,0,1,b,0,0,2,0,LOS=0\nV,0,0,2,c,760,600,2,25,LOS=0\n"))
 	return dir, grids
 }
@@ -229,9 +229,9 @@ func TestGainsAndObstaclesGoToTheirRows(t *testing.T) {
 	dir, grids := smallSet(t)
 	gains := make([]complex128, 2*raymobtime.Pairs)
 	gains[3*32+17], gains[2*32+1], gains[256+7*32+31] = 3+4i, 2, -1
-	put(t, dir, "beams_output_val.npz", zipped(t, "output_classification.npy", string(npy("<c16", numpy.Bytes(gains...), 2, 8, 32))))
-	put(t, dir, "obstacles_e_0.npz", zipped(t, "obstacles_matrix_array.npy", string(npy("|i1", grids, 3, 20, 200, 10))))
-	put(t, dir, "README.txt", []byte("passed over"))
+	put(dir, "beams_output_val.npz", zipped("output_classification.npy", string(npy("<c16", numpy.Bytes(gains...), 2, 8, 32))))
+	put(dir, "obstacles_e_0.npz", zipped("obstacles_matrix_array.npy", string(npy("|i1", grids, 3, 20, 200, 10))))
+	put(dir, "README.txt", []byte("passed over"))
 	links := allLinks(t, imported(t, raymobtimeFrom(dir)))
 	first, second := links[0].Label, links[1].Label
 	if first.Best.TxBeam != 17 || first.Best.RxBeam != 3 || first.Best.TopPairs[1] != 1*8+2 || second.Best.TopPairs[0] != 255 ||
@@ -239,13 +239,13 @@ func TestGainsAndObstaclesGoToTheirRows(t *testing.T) {
 		!bytes.Equal(links[1].Arrays[dataset.GridColumn], grids[2*raymobtime.GridCells:]) {
 		t.Errorf("got %+v and %+v", first.Best, second.Best)
 	}
-	put(t, dir, "beam_val_label.csv", []byte("5\n6\n"))
+	put(dir, "beam_val_label.csv", []byte("5\n6\n"))
 	importFails(t, raymobtimeFrom(dir), "beam_val_label.csv", "0 of 2 rows")
 }
 
 func TestBadRaymobtimeFiles(t *testing.T) {
 	array := func(key, dtype string, values []byte, shape ...int) []byte {
-		return zipped(t, key+".npy", string(npy(dtype, values, shape...)))
+		return zipped(key+".npy", string(npy(dtype, values, shape...)))
 	}
 	blank := make([]byte, 2*raymobtime.GridCells)
 	for _, c := range []struct {
@@ -261,11 +261,11 @@ func TestBadRaymobtimeFiles(t *testing.T) {
 		{"lidar.npz", array("input", "|i1", blank, 2, 20, 200, 10)[:150], []string{"cut short"}},
 		{"lidar.npz", array("input", "|i1", blank, 2, 20, 200, 10), []string{"2 of 2 grids"}},
 		{"coord.npz", array("coordinates", "<f8", numpy.Bytes[float64](760, 600, 750, 500), 2, 2), []string{"row 0", "750 500"}},
-		{"escape.zip", zipped(t, "../escaped.csv", "1"), []string{"outside the archive"}},
+		{"escape.zip", zipped("../escaped.csv", "1"), []string{"outside the archive"}},
 		{"CoordVehiclesRxPerScene_y.csv", []byte(receiversHeader), []string{"same part"}},
 	} {
 		dir, _ := smallSet(t)
-		put(t, dir, c.name, c.content)
+		put(dir, c.name, c.content)
 		importFails(t, raymobtimeFrom(dir), append(c.words, c.name)...)
 	}
 	importFails(t, raymobtimeFrom(t.TempDir()), "no Raymobtime file")
@@ -273,7 +273,7 @@ func TestBadRaymobtimeFiles(t *testing.T) {
 }
 
 func TestAnOrderThatIsAskedFor(t *testing.T) {
-	options := raymobtimeFrom(put(t, t.TempDir(), "labels.csv", []byte("128\n1\n")))
+	options := raymobtimeFrom(put(t.TempDir(), "labels.csv", []byte("128\n1\n")))
 	importFails(t, options, "no positions", "--pair-order")
 	options.PairOrder = "rx-first"
 	c := imported(t, options)

@@ -132,10 +132,10 @@ func TestBadVisionFiles(t *testing.T) {
 	copy(spoilt[frameBytes+4:], numpy.Bytes(float32(math.Inf(1))))
 	source := func() string {
 		dir := t.TempDir()
-		put(t, dir, "Locations/Carla_Location_3.npy", npy("<f8", numpy.Bytes[float64](14, -20, 14, -19), 2, 2))
-		put(t, dir, "Locations/Carla_Location_4.npy", npy("<f8", numpy.Bytes[float64](14, -20), 1, 2))
-		put(t, dir, "Images/Carla_3/Carla_Camera2/0.png", picture)
-		put(t, dir, "Images/Carla_3/Carla_Camera2/1.png", picture)
+		put(dir, "Locations/Carla_Location_3.npy", npy("<f8", numpy.Bytes[float64](14, -20, 14, -19), 2, 2))
+		put(dir, "Locations/Carla_Location_4.npy", npy("<f8", numpy.Bytes[float64](14, -20), 1, 2))
+		put(dir, "Images/Carla_3/Carla_Camera2/0.png", picture)
+		put(dir, "Images/Carla_3/Carla_Camera2/1.png", picture)
 		return dir
 	}
 	c := imported(t, visionFrom(source()))
@@ -158,10 +158,10 @@ func TestBadVisionFiles(t *testing.T) {
 		{"copy/Carla_Location_3.npy", nil, []string{"same file"}},
 	} {
 		dir := source()
-		put(t, dir, c.name, c.content)
+		put(dir, c.name, c.content)
 		importFails(t, visionFrom(dir), append(c.words, c.name)...)
 	}
 	dir := source()
-	put(t, dir, "Results/Carla_3/Camera_1/1.npy", npy("<f8", nil, 0))
+	put(dir, "Results/Carla_3/Camera_1/1.npy", npy("<f8", nil, 0))
 	importFails(t, visionFrom(dir), "Results/Carla_3/Camera_1/0.npy is missing")
 }

@@ -80,7 +80,7 @@ func ask[T any](t testing.TB, address string) (description T, parts map[string][
 	return description, parts
 }
 
-func numbers[T int16 | float32](t testing.TB, part []byte) []T {
+func numbers[T int16 | float32](part []byte) []T {
 	values := make([]T, len(part)/binary.Size(T(0)))
 	must.Get(binary.Decode(part, binary.LittleEndian, values))
 	return values

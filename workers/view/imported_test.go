@@ -64,7 +64,7 @@ func TestVoxelsLieWhereTheyWereFilled(t *testing.T) {
 	d := write(t, dataset.Manifest{Arrays: []dataset.Array{{Name: dataset.GridColumn, DType: "|i1", Shape: []int{-1}}}},
 		dataset.Sample{Arrays: map[string][]byte{dataset.GridColumn: grid}})
 	f, parts := ask[frame](t, serve(t, d.Dir)+"api/frame?episode=0&row=0")
-	c, offsets := f.Clouds[0], numbers[int16](t, parts[f.Clouds[0].Part])
+	c, offsets := f.Clouds[0], numbers[int16](parts[f.Clouds[0].Part])
 	for axis, wantM := range wallM.Array() {
 		if gotM := c.OriginM[axis] + c.StepM*float64(offsets[axis]); len(offsets) != 3 || math.Abs(gotM-wantM) > 0.63 {
 			t.Errorf("%d numbers, and axis %d is at %v m, not %v", len(offsets), axis, gotM, wantM)

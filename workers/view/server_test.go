@@ -132,11 +132,11 @@ func TestFramesAgreeWithTheDataset(t *testing.T) {
 		if !bytes.Equal(parts[f.Cameras[0].Part], sample.Readings["front"].Image) {
 			t.Errorf("%v: the first picture is not the row's front one", l)
 		}
-		checkCloud(t, geometry, f.Clouds[0], numbers[int16](t, parts[f.Clouds[0].Part]))
+		checkCloud(t, geometry, f.Clouds[0], numbers[int16](parts[f.Clouds[0].Part]))
 		if step.Best == nil {
 			continue
 		}
-		rates := numbers[float32](t, parts["rates"])
+		rates := numbers[float32](parts["rates"])
 		if rate := rates[step.Best.TxBeam*f.Pairs.RxBeams+step.Best.RxBeam]; rate != slices.Max(rates) ||
 			math.Abs(float64(rate)-*step.Best.Rate) > 1e-5 {
 			t.Errorf("%v: the label is %+v, and the map has %v there and %v at most", l, step.Best, rate, slices.Max(rates))

@@ -155,7 +155,7 @@ func (r *Reader) Next() bool {
 		line, _ := r.rows.FieldPos(0)
 		r.row, r.line = row, r.linesAbove+line
 		for i := range row {
-			if cell := row[i]; cell != "" && !(isGraphicASCII(cell[0]) && isGraphicASCII(cell[len(cell)-1])) {
+			if cell := row[i]; cell != "" && (!isGraphicASCII(cell[0]) || !isGraphicASCII(cell[len(cell)-1])) {
 				row[i] = strings.TrimFunc(cell, isPadding)
 			}
 		}
