@@ -7,6 +7,8 @@ import (
 	"slices"
 	"testing"
 
+	"beamloom/internal/must"
+
 	"gonum.org/v1/gonum/integrate/quad"
 
 	"beamloom/internal/propagation"
@@ -210,7 +212,7 @@ func TestDopplerMatchesDisplacement(t *testing.T) {
 
 func TestTransmissionThroughASlab(t *testing.T) {
 	window := sceneOf(glass, sheet(v(0, -50, -50), v(0, 100, 0), v(0, 0, 100), 1))
-	through := must(material.NewSurface(glass, carrierHz, false)).Transmit(0.6)
+	through := must.Get(material.NewSurface(glass, carrierHz, false)).Transmit(0.6)
 	settings := upTo(0, 0)
 	for i, want := range []complex128{through.TE, through.TM} {
 		link := polarized(between(v(-3, -4, 0), v(3, 4, 0)), polarizations[i])
@@ -262,7 +264,7 @@ func TestScatteringConservesEnergy(t *testing.T) {
 		rough := conductor
 		rough.Scattering, rough.Scattering.Coefficient, rough.Scattering.CrossPolarized = lobes, coefficient, 0.4
 		power := 0.0
-		for _, paths := range must(must(propagation.New(scene.New(sceneOf(rough, ground(sideM))), settings)).Trace(t.Context(), nil, links, 1)) {
+		for _, paths := range must.Get(must.Get(propagation.New(scene.New(sceneOf(rough, ground(sideM))), settings)).Trace(t.Context(), nil, links, 1)) {
 			for _, path := range paths {
 				if path.Interactions == "S" {
 					power += path.Power() / (wavelengthM * wavelengthM / (4 * math.Pi)) * 2 * math.Pi * rxM * rxM / (rings * rings)

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"beamloom/internal/must"
+
 	"beamloom/internal/propagation"
 	"beamloom/internal/scene"
 	"beamloom/schema"
@@ -169,9 +171,9 @@ func TestFindsEveryImageInARoom(t *testing.T) {
 func requirePrefix(t *testing.T, geometry *scene.Geometry, settings schema.RadioSettings, vehicles []schema.Vehicle, links []schema.Link) {
 	t.Helper()
 	settings.Paths = propagation.MostPaths
-	all := must(must(propagation.New(geometry, settings)).Trace(t.Context(), vehicles, links, 1))[0]
+	all := must.Get(must.Get(propagation.New(geometry, settings)).Trace(t.Context(), vehicles, links, 1))[0]
 	for _, settings.Paths = range []int{1, 2, 5, 25} {
-		few := must(must(propagation.New(geometry, settings)).Trace(t.Context(), vehicles, links, 1))[0]
+		few := must.Get(must.Get(propagation.New(geometry, settings)).Trace(t.Context(), vehicles, links, 1))[0]
 		if len(few) != min(len(all), settings.Paths) {
 			t.Fatalf("got %d paths of %d", len(few), len(all))
 		}
@@ -201,25 +203,34 @@ func TestBoundsSkipNoStrongPath(t *testing.T) {
 	}
 }
 
-// Rays that climb are dropped only where nothing could send them down again.
-func TestBoundsSkipNoStrongPathUnderRoofsOrAmongSlopes(t *testing.T) {
-	for seed := range 48 {
-		random := schema.Random(3, "town", seed)
-		town := randomTown(random, 8, 12)
-		source, xM, yM := town.scene(conductor), 40*random.Float64()-30, 40*random.Float64()-30
-		switch seed % 3 {
-		case 0:
-			source.Meshes = append(source.Meshes, sheet(v(xM, yM, 16), v(20, 0, 0), v(0, 20, 0), 1))
-		case 1:
-			for i := range town.vehicles[1:] {
-				town.vehicles[1+i].CenterM.Z += 12 * random.Float64()
-			}
-		case 2: // the houses become pyramids without a tip
-			for i, house := range town.houses {
-				for j, cornerM := range source.Meshes[1+i].VerticesM[4:] {
-					top := v(house.CenterM.X, house.CenterM.Y, cornerM.Z)
-					source.Meshes[1+i].VerticesM[4+j] = top.AddScaled(cornerM.Sub(top), 0.7)
-				}
+// The corridor's walls give many strong paths at once, beside which any ray that climbs looks useless.
+func TestBoundsSkipNoPathThatComesDownAgain(t *testing.T) {
+	wall := func(yM float64) schema.Mesh { return sheet(v(-50, yM, 0), v(100, 0, 0), v(0, 0, 20), 1) }
+	link := []schema.Link{between(v(-30, 0.3, 2), v(30, -0.4, 2.2))}
+	for name, c := range map[string]struct {
+		meshes   []schema.Mesh
+		vehicles []schema.Vehicle
+	}{
+		"a fence":             {meshes: []schema.Mesh{sheet(v(-5, -3, 0), v(0, 6, 0), v(0, 0, 3), 1)}},
+		"a bridge":            {meshes: []schema.Mesh{sheet(v(-20, -3, 4), v(40, 0, 0), v(0, 6, 0), 1)}},
+		"a roof over all":     {meshes: []schema.Mesh{sheet(v(-900, -900, 4), v(1800, 0, 0), v(0, 1800, 0), 1)}},
+		"a vehicle in flight": {vehicles: []schema.Vehicle{{CenterM: v(0, 0, 5), SizeM: v(40, 5.9, 2)}}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			source := sceneOf(conductor, append(c.meshes, ground(200), wall(-3), wall(3))...)
+			requirePrefix(t, scene.New(source), upTo(6, 1), c.vehicles, link)
+		})
+	}
+}
+
+func TestBoundsSkipNoStrongPathAmongSlopes(t *testing.T) {
+	for seed := range 16 {
+		town := randomTown(schema.Random(3, "town", seed), 8, 12)
+		source := town.scene(conductor)
+		for i, house := range town.houses { // they become pyramids without a tip
+			for j, cornerM := range source.Meshes[1+i].VerticesM[4:] {
+				top := v(house.CenterM.X, house.CenterM.Y, cornerM.Z)
+				source.Meshes[1+i].VerticesM[4+j] = top.AddScaled(cornerM.Sub(top), 0.7)
 			}
 		}
 		requirePrefix(t, scene.New(source), upTo(4, 1), town.vehicles, []schema.Link{town.link})

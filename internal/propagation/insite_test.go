@@ -13,6 +13,8 @@ import (
 	"strings"
 	"testing"
 
+	"beamloom/internal/must"
+
 	"beamloom/internal/formats/insite"
 	"beamloom/internal/formats/insite/insitetest"
 	"beamloom/internal/formats/p2m"
@@ -68,14 +70,14 @@ func TestAgreesWithInSiteOnCityGrids(t *testing.T) {
 	for _, name := range []string{"chicago-3p5ghz", "losangeles-3p5ghz"} {
 		t.Run(name, func(t *testing.T) {
 			dir := testfiles.Shared(t, "data/insite/"+name)
-			project := must(insite.Load(filepath.Join(dir, "insite.study_area.xml"), nil))
+			project := must.Get(insite.Load(filepath.Join(dir, "insite.study_area.xml"), nil))
 			study := project.Study
 			grid := study.Receivers[len(study.Receivers)-1]
 			var total, impossible, agreeing, ourTotal int
 			var worstDB, worstPhaseDeg, worstAngleDeg float64
 			for _, set := range study.Transmitters {
 				ours := traceProject(t, project, set.Antennas[0], grid.Antennas)
-				file := must(p2m.ReadPaths(filepath.Join(dir, "study_area", p2m.Name("insite", "paths", 1, set.ID, grid.ID))))
+				file := must.Get(p2m.ReadPaths(filepath.Join(dir, "study_area", p2m.Name("insite", "paths", 1, set.ID, grid.ID))))
 				for i, receiver := range file.Receivers {
 					ourTotal += len(ours[i])
 					for _, theirs := range receiver.Paths {
@@ -114,19 +116,19 @@ func TestAgreesWithInSiteOnCityGrids(t *testing.T) {
 // readStoredPaths reads the 250 paths of each receiver that were exported from a run's database.
 func readStoredPaths(t *testing.T, path string) (receivers [][]schema.Path) {
 	t.Helper()
-	file := must(os.Open(path))
+	file := must.Get(os.Open(path))
 	defer file.Close()
-	for _, row := range must(csv.NewReader(must(gzip.NewReader(file))).ReadAll())[1:] {
-		if must(strconv.Atoi(row[0])) > len(receivers) {
+	for _, row := range must.Get(csv.NewReader(must.Get(gzip.NewReader(file))).ReadAll())[1:] {
+		if must.Get(strconv.Atoi(row[0])) > len(receivers) {
 			receivers = append(receivers, nil)
 		}
 		stored := schema.Path{
-			Gain:         complex(math.Sqrt(1000*must(strconv.ParseFloat(row[1], 64))), 0),
+			Gain:         complex(math.Sqrt(1000*must.Get(strconv.ParseFloat(row[1], 64))), 0),
 			Interactions: strings.NewReplacer("Tx", "", "Rx", "", "DS", "S", "-", "").Replace(row[8]),
 		}
 		for point := range strings.FieldsFuncSeq(row[9], func(r rune) bool { return r == ';' }) {
 			var p schema.Vec3
-			must(fmt.Sscan(point, &p.X, &p.Y, &p.Z))
+			must.Get(fmt.Sscan(point, &p.X, &p.Y, &p.Z))
 			stored.PointsM = append(stored.PointsM, p)
 		}
 		receivers[len(receivers)-1] = append(receivers[len(receivers)-1], stored)
@@ -138,14 +140,14 @@ func TestAgreesWithInSiteInRosslyn(t *testing.T) {
 	for _, name := range []string{"rosslyn-60ghz-lambertian", "rosslyn-60ghz-directive"} {
 		t.Run(name, func(t *testing.T) {
 			dir := testfiles.Shared(t, "data/insite/"+name)
-			project := must(insite.Load(filepath.Join(dir, "model.Study60G.xml"), nil))
+			project := must.Get(insite.Load(filepath.Join(dir, "model.Study60G.xml"), nil))
 			compareWithInSite(t, project, readStoredPaths(t, filepath.Join(dir, "Study60G", "all-paths.csv.gz")))
 		})
 	}
 	t.Run("rosslyn-flat-vehicles", func(t *testing.T) {
 		cases := testfiles.Shared(t, "data/insite")
-		project := must(insite.Load(must(insitetest.WriteVehiclesCase(cases, t.TempDir())), []string{"foliage"}))
-		file := must(p2m.ReadPaths(filepath.Join(cases, "rosslyn-flat-vehicles", "model.paths.t001_01.r002.p2m")))
+		project := must.Get(insite.Load(must.Get(insitetest.WriteVehiclesCase(cases, t.TempDir())), []string{"foliage"}))
+		file := must.Get(p2m.ReadPaths(filepath.Join(cases, "rosslyn-flat-vehicles", "model.paths.t001_01.r002.p2m")))
 		compareWithInSite(t, project, [][]schema.Path{file.Receivers[0].Paths})
 	})
 }

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"testing"
 
+	"beamloom/internal/must"
+
 	"beamloom/internal/propagation"
 	"beamloom/internal/scene"
 	"beamloom/schema"
@@ -30,10 +32,10 @@ func TestPathsDoNotDependOnOtherLinksOrWorkers(t *testing.T) {
 	rough, settings := roughConcrete()
 	for variant := range 4 {
 		settings.Scattering, settings.Diffractions = variant < 2, variant%2
-		tracer := must(propagation.New(scene.New(town.scene(rough)), settings))
-		together := must(tracer.Trace(t.Context(), town.vehicles, links, 3))
+		tracer := must.Get(propagation.New(scene.New(town.scene(rough)), settings))
+		together := must.Get(tracer.Trace(t.Context(), town.vehicles, links, 3))
 		for i, link := range links {
-			alone := must(tracer.Trace(t.Context(), town.vehicles, []schema.Link{link}, 1+i%2))[0]
+			alone := must.Get(tracer.Trace(t.Context(), town.vehicles, []schema.Link{link}, 1+i%2))[0]
 			if len(alone) < settings.Diffractions || !reflect.DeepEqual(alone, together[i]) {
 				t.Errorf("link %d has %d paths alone and %d other ones in company", i, len(alone), len(together[i]))
 			}
@@ -142,7 +144,7 @@ func TestAntennasInOnePlaceGetOnlyEchoes(t *testing.T) {
 func TestCancellingStopsATrace(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	tracer := must(propagation.New(scene.New(sceneOf(conductor, ground(100))), upTo(2, 1)))
+	tracer := must.Get(propagation.New(scene.New(sceneOf(conductor, ground(100))), upTo(2, 1)))
 	if _, err := tracer.Trace(ctx, nil, []schema.Link{between(v(0, 0, 1), v(1, 0, 1))}, 2); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}

@@ -6,6 +6,8 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"beamloom/internal/must"
+
 	"beamloom/internal/propagation"
 	"beamloom/internal/scene"
 	"beamloom/schema"
@@ -25,13 +27,6 @@ var (
 	concrete  = schema.Material{Name: "concrete", Layers: []schema.Layer{{ITU: "concrete", ThicknessM: 0.3}}}
 	glass     = schema.Material{Name: "glass", Layers: []schema.Layer{{ITU: "glass", ThicknessM: 0.006}}}
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 func sceneOf(material schema.Material, meshes ...schema.Mesh) *schema.Scene {
 	return &schema.Scene{Materials: []schema.Material{material}, Meshes: meshes}
@@ -134,7 +129,7 @@ func upTo(reflections, diffractions int) schema.RadioSettings {
 
 func trace(t testing.TB, s *schema.Scene, settings schema.RadioSettings, link schema.Link, vehicles ...schema.Vehicle) []schema.Path {
 	t.Helper()
-	return must(must(propagation.New(scene.New(s), settings)).Trace(t.Context(), vehicles, []schema.Link{link}, 1))[0]
+	return must.Get(must.Get(propagation.New(scene.New(s), settings)).Trace(t.Context(), vehicles, []schema.Link{link}, 1))[0]
 }
 
 func sum(paths []schema.Path) (total complex128) {

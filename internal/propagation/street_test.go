@@ -4,6 +4,8 @@ import (
 	"reflect"
 	"testing"
 
+	"beamloom/internal/must"
+
 	"beamloom/adapters"
 	"beamloom/adapters/replay"
 	"beamloom/internal/formats/scenefile"
@@ -73,14 +75,14 @@ func BenchmarkStreet(b *testing.B) {
 
 func TestASeriesFindsWhatSingleTracesFind(t *testing.T) {
 	geometry, episodes := loadStreet(t)
-	tracer := must(propagation.New(geometry, streetSettings))
+	tracer := must.Get(propagation.New(geometry, streetSettings))
 	series := tracer.NewSeries()
 	// From one episode to the next, the leads belong to other vehicles, or to none.
 	for _, episode := range episodes {
 		for _, snapshot := range episode.Snapshots[:3] {
 			links := streetLinks(snapshot)
-			got := must(series.Trace(t.Context(), snapshot.Vehicles, links, 1))
-			if want := must(tracer.Trace(t.Context(), snapshot.Vehicles, links, 1)); !reflect.DeepEqual(got, want) {
+			got := must.Get(series.Trace(t.Context(), snapshot.Vehicles, links, 1))
+			if want := must.Get(tracer.Trace(t.Context(), snapshot.Vehicles, links, 1)); !reflect.DeepEqual(got, want) {
 				t.Errorf("episode %d: got %v, want %v", episode.Number, got, want)
 			}
 		}
