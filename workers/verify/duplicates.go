@@ -6,6 +6,9 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"beamloom/schema"
 	"beamloom/schema/dataset"
@@ -52,9 +55,10 @@ func (f footprint) isLike(v schema.Vehicle) bool {
 // openings finds episodes by the cells of their receiver and of its nearest neighbour.
 type openings map[cell]map[cell][]*opening
 
-func (o openings) add(s *dataset.Sample, split string) {
+// openingOf returns nil for too few vehicles.
+func openingOf(s *dataset.Sample, split string) *opening {
 	if len(s.Vehicles) < fewestCompared {
-		return
+		return nil
 	}
 	start := &opening{episode: s.Episode, split: split}
 	distanceM := func(v schema.Vehicle) float64 { return v.CenterM.Sub(s.RxPositionM).Length() }
@@ -64,6 +68,10 @@ func (o openings) add(s *dataset.Sample, split string) {
 	for _, vehicle := range nearest[:min(len(nearest), mostCompared)] {
 		start.vehicles = append(start.vehicles, footprintOf(vehicle))
 	}
+	return start
+}
+
+func (o openings) add(start *opening) {
 	for _, first := range start.vehicles[0].nearbyCells() {
 		if o[first] == nil {
 			o[first] = map[cell][]*opening{}
@@ -94,27 +102,28 @@ func (o openings) match(vehicles []schema.Vehicle, split string) *opening {
 
 // checkDuplicates finds traffic that is in two splits, which would let a model be scored on what it was trained on.
 // An import keeps its source's splits, and is not checked.
-func (c *checker) checkDuplicates(ctx context.Context) error {
-	if c.scenario == nil {
+func (c *checker) checkDuplicates(ctx context.Context, shards []dataset.Shard, workers int) error {
+	starts := openings{}
+	for _, start := range c.starts {
+		starts.add(start)
+	}
+	if len(starts) == 0 {
 		return nil
 	}
-	starts := openings{}
 	twins := map[int]*opening{} // by the episode that contains the opening
-	err := c.eachSnapshot(ctx, func(s *dataset.Sample, split string, first bool) {
-		if first {
-			starts.add(s, split)
-		}
-	})
-	if err != nil || len(starts) == 0 {
-		return err
+	var mutex sync.Mutex
+	var group errgroup.Group
+	group.SetLimit(workers)
+	for i := 0; i < len(shards) && ctx.Err() == nil; i++ {
+		group.Go(func() error {
+			found, err := c.findOpenings(starts, shards[i])
+			mutex.Lock()
+			defer mutex.Unlock()
+			maps.Copy(twins, found)
+			return err
+		})
 	}
-	err = c.eachSnapshot(ctx, func(s *dataset.Sample, split string, _ bool) {
-		if twins[s.Episode] == nil {
-			if twin := starts.match(s.Vehicles, split); twin != nil {
-				twins[s.Episode] = twin
-			}
-		}
-	})
+	err := cmp.Or(group.Wait(), ctx.Err())
 	c.reportDuplicates(twins)
 	return err
 }
@@ -137,20 +146,27 @@ func (c *checker) reportDuplicates(twins map[int]*opening) {
 	}
 }
 
-func (c *checker) eachSnapshot(ctx context.Context, visit func(s *dataset.Sample, split string, first bool)) error {
-	before, split := schema.Stamp{Episode: -1}, ""
-	for s, err := range c.data.Samples("vehicles", "rx_position_m") {
-		if err := cmp.Or(err, ctx.Err()); err != nil {
-			return err
+// findOpenings returns, for each of a shard's episodes that has one, the first opening of another split in it.
+func (c *checker) findOpenings(starts openings, shard dataset.Shard) (map[int]*opening, error) {
+	reader, err := c.data.OpenSamples(shard, "vehicles.center_m", "vehicles.size_m")
+	if err != nil {
+		return nil, err
+	}
+	defer reader.Close()
+	twins, before, split := map[int]*opening{}, schema.Stamp{Episode: -1}, ""
+	for s, err := range reader.All() {
+		if err != nil {
+			return nil, err
 		}
-		first := s.Episode != before.Episode
-		if first {
+		if s.Episode != before.Episode {
 			split = label.SplitOf(c.data.Seed, s.Episode)
 		}
-		if first || s.Snapshot != before.Snapshot {
-			visit(&s, split, first)
+		if now := (schema.Stamp{Episode: s.Episode, Snapshot: s.Snapshot}); now != before && twins[s.Episode] == nil {
+			if twin := starts.match(s.Vehicles, split); twin != nil {
+				twins[s.Episode] = twin
+			}
 		}
 		before = schema.Stamp{Episode: s.Episode, Snapshot: s.Snapshot}
 	}
-	return nil
+	return twins, nil
 }

@@ -59,6 +59,7 @@ type checker struct {
 	listed   map[string]dataset.ShardSummary // by the manifest
 	sets     []*dataset.LabelSet
 	faults   []Fault
+	starts   []*opening
 }
 
 func (c *checker) fault(file, remedy, format string, args ...any) {
@@ -92,11 +93,12 @@ func Run(ctx context.Context, dir string, options Options) (*Report, error) {
 	if err := errors.Join(c.checkStrays("samples", shards), c.openLabelSets(shards, whole)); err != nil {
 		return nil, err
 	}
+	options.Workers = cmp.Or(options.Workers, runtime.GOMAXPROCS(0))
 	if report.Links, err = c.checkShards(ctx, shards, options); err != nil {
 		return nil, err
 	}
 	if len(c.faults) == 0 { // so every shard can be read
-		if err := c.checkDuplicates(ctx); err != nil {
+		if err := c.checkDuplicates(ctx, shards, options.Workers); err != nil {
 			return nil, err
 		}
 	}
@@ -192,22 +194,22 @@ func cause(err error) string {
 
 func (c *checker) checkShards(ctx context.Context, shards []dataset.Shard, options Options) (int, error) {
 	var done, links atomic.Int64
-	faults := make([][]Fault, len(shards))
+	faults, starts := make([][]Fault, len(shards)), make([][]*opening, len(shards))
 	var group errgroup.Group
-	group.SetLimit(cmp.Or(options.Workers, runtime.GOMAXPROCS(0)))
+	group.SetLimit(options.Workers)
 	options.Progress.Report(0, len(shards))
 	for i := 0; i < len(shards) && ctx.Err() == nil; i++ {
 		group.Go(func() error {
 			own := *c
 			own.faults = nil
 			links.Add(int64(own.checkShard(shards[i])))
-			faults[i] = own.faults
+			faults[i], starts[i] = own.faults, own.starts
 			options.Progress.Report(int(done.Add(1)), len(shards))
 			return nil
 		})
 	}
 	err := cmp.Or(group.Wait(), ctx.Err())
-	c.faults = append(c.faults, slices.Concat(faults...)...)
+	c.faults, c.starts = append(c.faults, slices.Concat(faults...)...), slices.Concat(starts...)
 	return int(links.Load()), err
 }
 
