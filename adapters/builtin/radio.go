@@ -4,9 +4,7 @@ package builtin
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"iter"
-	"runtime/debug"
 
 	"golang.org/x/sync/errgroup"
 
@@ -81,19 +79,16 @@ func (e radioEngine) traceEpisode(ctx context.Context, request adapters.RadioReq
 		}
 		group.Go(func() error {
 			defer func() { core <- struct{}{} }()
-			return e.traceSeries(groupCtx, request, first, frames[first:min(first+snapshotsPerSeries, len(frames))])
+			return adapters.Contain(func() error {
+				return e.traceSeries(groupCtx, request, first, frames[first:min(first+snapshotsPerSeries, len(frames))])
+			})
 		})
 	}
 	return frames, cmp.Or(group.Wait(), ctx.Err())
 }
 
 func (e radioEngine) traceSeries(ctx context.Context, request adapters.RadioRequest, first int, frames []schema.RadioFrame,
-) (err error) {
-	defer func() { // the caller can keep only its own goroutine's panic to one episode
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("crashed: %v\n%s", cause, debug.Stack())
-		}
-	}()
+) error {
 	series := e.tracer.NewSeries()
 	for i := range frames {
 		frame, links := &frames[i], request.Links[first+i]

@@ -35,7 +35,7 @@ type side struct{ fromM, toM, insideM vec }
 // offerGlows queues the glows that the receiver sees.
 func (s *search) offerGlows(glows []glow) {
 	rxM := s.antennas[fromRx].frame.OriginM
-	s.seen, s.viewer.ByDepthAlone = s.seen[:0], true
+	s.seen = s.seen[:0]
 	for _, view := range scene.ViewsAround(rxM) {
 		for _, patch := range s.join(s.viewer.Look(s.moment, &view, everything), noWaste) {
 			face := s.moment.Face(patch.Face)

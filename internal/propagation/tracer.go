@@ -22,7 +22,7 @@ import (
 type vec = schema.Vec3
 
 // Version changes whenever the same input would give other paths, so that no dataset mixes two.
-const Version = "1"
+const Version = "2"
 
 // Limits on the settings.
 const (

@@ -86,7 +86,6 @@ func (s *search) grow(t *tube, end int, reachM float64) {
 func (s *search) look(t *tube, end int, reachM float64) {
 	memory := &s.stores[end]
 	scatters := end == fromTx && s.scattersAfter(t)
-	s.viewer.ByDepthAlone = scatters // the cuts place the points of the diffuse sums, and so belong to the Version
 	sights := s.viewer.Look(s.moment, &t.View, reachM)
 	if scatters {
 		sights = s.join(sights, noWaste)

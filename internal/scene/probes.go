@@ -69,9 +69,11 @@ type frustumProbe struct {
 	// u and v are the camera's other two coordinates.
 	u, v  halfSpace
 	apexM [3]float32
-	// sideways is the weight, in a box's rank, of its distance from the apex, summed over the axes.
-	sideways float32
 }
+
+// sideways is the weight, in a box's rank, of its distance from the apex, summed over the axes. A house's front, floor
+// and back often begin at one depth: this puts the front first, and spares the cuts along the others.
+const sideways = 0.005
 
 const frustumSides = 6
 
@@ -108,7 +110,7 @@ boxes:
 		for axis, apexM := range p.apexM {
 			distanceM += max(abs32(node.centreM[axis][lane]-apexM)-node.halfSizeM[axis][lane], 0)
 		}
-		if ranksM[lane] = depthM + p.sideways*(distanceM-3*depthM); depthM <= farM {
+		if ranksM[lane] = depthM + sideways*(distanceM-3*depthM); depthM <= farM {
 			met |= 1 << lane
 		}
 	}

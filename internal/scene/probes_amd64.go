@@ -68,7 +68,7 @@ func (p *frustumProbe) meets(node *treeNode, farM float32, ranksM *[treeWidth]fl
 	distance := x.Sub(each(p.apexM[0])).Abs().Sub(halfX).Max(zero).
 		Add(y.Sub(each(p.apexM[1])).Abs().Sub(halfY).Max(zero)).
 		Add(z.Sub(each(p.apexM[2])).Abs().Sub(halfZ).Max(zero))
-	reach.MulAdd(each(3), distance).Mul(each(p.sideways)).Sub(reach).StoreArray(ranksM)
+	reach.MulAdd(each(3), distance).Mul(each(sideways)).Sub(reach).StoreArray(ranksM)
 	met := lowest.Min(reach.Add(archsimd.BroadcastFloat32x8(farM))).GreaterEqual(zero).ToBits() & uint8(1<<(node.count&15)-1)
 	archsimd.ClearAVXUpperBits()
 	return met

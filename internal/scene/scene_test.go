@@ -121,7 +121,6 @@ func TestVectorAndPortableProbesAgree(t *testing.T) {
 		view := ViewsAround(place())[i%6]
 		var frustum frustumProbe
 		frustum.mount(&view)
-		frustum.sideways = sideways
 		var front halfSpace
 		front.set(place().Unit(), -10)
 		rect, portable := convex.Rect{Low: convex.Point{U: -random.Float64(), V: -0.3}, High: convex.Point{U: 0.5, V: random.Float64()}}, frustum

@@ -17,9 +17,6 @@ type Patch struct {
 // outlines of pieces, nearest first. As in Overbeck et al. 2007, each part carries on through the trees alone, so what
 // is hidden from it is never visited. A Viewer serves one goroutine.
 type Viewer struct {
-	// ByDepthAlone gives the same faces in more patches. See sideways.
-	ByDepthAlone bool
-
 	moment *Moment
 	view   *View
 	reachM float32
@@ -40,10 +37,6 @@ type Viewer struct {
 	outlineOf []cachedOutline
 	look      uint32
 }
-
-// A house's front, floor and back often begin at one depth. Ranking them by distance too, with this weight, puts the
-// front first, and spares the cuts along the others.
-const sideways = 0.005
 
 // pending is something that a cell has yet to be tested against.
 type pending struct {
@@ -75,9 +68,6 @@ type cell struct {
 func (v *Viewer) Look(moment *Moment, view *View, reachM float64) []Patch {
 	v.moment, v.view, v.reachM = moment, view, float32(min(reachM, math.MaxFloat32))
 	v.probe.mount(view)
-	if v.probe.sideways = sideways; v.ByDepthAlone {
-		v.probe.sideways = 0
-	}
 	v.hand = view.Camera.Hand()
 	v.ownBody = (view.Face-int32(len(moment.static.faces))+sidesOfBody)/sidesOfBody - 1
 	v.patches, v.polygons, v.outlines = v.patches[:0], v.polygons[:0], v.outlines[:0]

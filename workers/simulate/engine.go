@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime/debug"
 
 	"beamloom/adapters"
 	"beamloom/adapters/registry"
@@ -53,7 +52,7 @@ func (s *seat) use(ctx context.Context, call func() error) error {
 			return ctx.Err()
 		}
 	}
-	err := contain(call)
+	err := adapters.Contain(call)
 	switch version := s.process.Info().Version; {
 	case ctx.Err() != nil:
 		return ctx.Err()
@@ -65,12 +64,3 @@ func (s *seat) use(ctx context.Context, call func() error) error {
 	return fmt.Errorf("%s engine %s: %w", s.Role, s.Name, err)
 }
 
-// contain keeps a panic of an in-process engine to its own episode.
-func contain(call func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("crashed: %v\n%s", cause, debug.Stack())
-		}
-	}()
-	return call()
-}
