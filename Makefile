@@ -15,7 +15,7 @@ build:
 	go build $(BUILD) -o bin/ ./cmd/beamloom
 
 demo: build
-	bin/beamloom run vision-v2x --episodes 60 --out demo
+	bin/beamloom run vision-v2x --episodes 60 --set "models.detector={pictures: 200, epochs: 2, batch: 4}" --out demo
 
 install:
 	go install $(BUILD) ./cmd/beamloom

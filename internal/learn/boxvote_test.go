@@ -5,13 +5,14 @@ import (
 	"slices"
 	"testing"
 
+	"beamloom/internal/must"
 	"github.com/google/go-cmp/cmp"
 
 	"beamloom/schema"
 )
 
 func encode(name string, o *Observation) []float32 {
-	feature := must(must(NewDesign(name, nil)).Feature(paperSite(0, 3)))
+	feature := must.Get(must.Get(NewDesign(name, nil)).Feature(paperSite(0, 3)))
 	row := make([]float32, feature.Size)
 	feature.Encode(o, row)
 	return row

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"beamloom/internal/learn/archive"
+	"beamloom/internal/must"
 	"beamloom/schema"
 )
 
@@ -42,7 +44,7 @@ func onStripe(site Site, row int) (*Observation, int) {
 
 // stripes makes links whose best pair is their stripe. The first fifth validates.
 func stripes(design Design, site Site, links int) Examples {
-	feature := must(design.Feature(site))
+	feature := must.Get(design.Feature(site))
 	var features, rates rowsInMemory
 	var all []Example
 	for row := range links {
@@ -61,12 +63,12 @@ func nothing() error { return nil }
 
 func TestEveryModelLearnsStripes(t *testing.T) {
 	for _, name := range designNames() {
-		design := must(NewDesign(name, nil))
+		design := must.Get(NewDesign(name, nil))
 		if design.Describe().Noisy {
 			continue // it differs from its twin only in what it is shown
 		}
 		if _, solved := design.(solvable); !solved {
-			design = must(NewDesign(name, map[string]any{"epochs": 6, "batch": 32}))
+			design = must.Get(NewDesign(name, map[string]any{"epochs": 6, "batch": 32}))
 		}
 		fit := &Fit{Site: paperSite(0, 3)}
 		if design.Describe().DetectsLOS {
@@ -80,7 +82,7 @@ func TestEveryModelLearnsStripes(t *testing.T) {
 		if best.ValidationAccuracy < 0.85 || math.Abs(best.ValidationATRR-(1+3*best.ValidationAccuracy)/4) > 1e-9 {
 			t.Errorf("%s: %+v", name, fit.Curve)
 		}
-		ranked := must(must(NewPredictor(design, fit)).Rank(40, 5, func(row, _ int) *Observation {
+		ranked := must.Get(must.Get(NewPredictor(design, fit)).Rank(40, 5, func(row, _ int) *Observation {
 			observation, _ := onStripe(fit.Site, row)
 			return observation
 		}))
@@ -109,17 +111,12 @@ func (r *interruptingRows) Read(row int, values []float32) error {
 	return r.Rows.Read(row, values)
 }
 
-func archived(t *testing.T, stored *Stored) []byte {
-	t.Helper()
-	var buffer bytes.Buffer
-	if err := stored.Write(&buffer); err != nil {
-		t.Fatal(err)
-	}
-	return buffer.Bytes()
+func archived(stored *Stored) []byte {
+	return must.Get(archive.Encode(stored))
 }
 
 func TestResumingMidEpochGivesTheSameBytes(t *testing.T) {
-	design := must(NewDesign("vbala", map[string]any{"epochs": 3, "batch": 32, "softness": 0.2}))
+	design := must.Get(NewDesign("vbala", map[string]any{"epochs": 3, "batch": 32, "softness": 0.2}))
 	examples := stripes(design, paperSite(0, 3), 100)
 	fresh := func() *Stored { return &Stored{Format: Format, Fits: []*Fit{{Site: paperSite(0, 3)}}} }
 	whole, broken := fresh(), fresh()
@@ -131,30 +128,30 @@ func TestResumingMidEpochGivesTheSameBytes(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	interrupted := examples
 	interrupted.Features = &interruptingRows{examples.Features, 110, cancel}
-	save := func() error { return os.WriteFile(path, archived(t, broken), 0o644) }
+	save := func() error { return os.WriteFile(path, archived(broken), 0o644) }
 	if err := broken.Fits[0].Continue(ctx, design, interrupted, save, func() {}); !errors.Is(err, context.Canceled) {
 		t.Fatalf("got %v, want an interruption", err)
 	}
-	resumed := must(Load(path))
+	resumed := must.Get(Load(path))
 	if resumed.Fits[0].Step != 4 {
 		t.Errorf("stopped after step %d, want 4", resumed.Fits[0].Step)
 	}
 	if err := resumed.Fits[0].Continue(t.Context(), design, examples, nothing, func() {}); err != nil {
 		t.Fatal(err)
 	}
-	if !bytes.Equal(archived(t, whole), archived(t, resumed)) {
+	if !bytes.Equal(archived(whole), archived(resumed)) {
 		t.Error("the resumed fit differs from the unbroken one")
 	}
 }
 
 func TestUnreadableModelsAreRefused(t *testing.T) {
-	damaged := archived(t, &Stored{Format: Format, Model: Position})
+	damaged := archived(&Stored{Format: Format, Model: Position})
 	damaged[bytes.Index(damaged, []byte(Position))] ^= 1
 	for want, content := range map[string][]byte{
-		"update Beamloom": archived(t, &Stored{Format: Format + 1}),
+		"update Beamloom": archived(&Stored{Format: Format + 1}),
 		"checksum":        damaged,
 		"not a valid zip": damaged[:len(damaged)/2],
-		"incomplete":      archived(t, &Stored{Format: Format, Fits: []*Fit{{}}}),
+		"incomplete":      archived(&Stored{Format: Format, Fits: []*Fit{{}}}),
 	} {
 		path := filepath.Join(t.TempDir(), "model.zip")
 		if err := os.WriteFile(path, content, 0o644); err != nil {
@@ -177,10 +174,10 @@ func TestHighestBreaksTiesTowardsTheLowestPlace(t *testing.T) {
 func BenchmarkEpoch(b *testing.B) {
 	for _, name := range designNames() {
 		b.Run(name, func(b *testing.B) {
-			if !must(NewDesign(name, nil)).Describe().PicksPairs() {
+			if !must.Get(NewDesign(name, nil)).Describe().PicksPairs() {
 				b.Skip("it picks no pairs")
 			}
-			design := must(NewDesign(name, map[string]any{"epochs": 1}))
+			design := must.Get(NewDesign(name, map[string]any{"epochs": 1}))
 			examples := stripes(design, paperSite(0, 365), 8000)
 			examples.Validation = examples.Validation[:len(examples.Train)/8]
 			for b.Loop() {
@@ -196,7 +193,7 @@ func BenchmarkEpoch(b *testing.B) {
 
 func TestTheCorrectionsFullNetworkFits(t *testing.T) {
 	// Coarse cells leave the 17 convolutions as they are, and make them cheap.
-	design := must(NewDesign("vbala-corrected",
+	design := must.Get(NewDesign("vbala-corrected",
 		map[string]any{"size": "paper", "cell": []int{30, 20}, "epochs": 5, "batch": 32}))
 	fit := &Fit{Site: paperSite(0, 3)}
 	if err := fit.Continue(t.Context(), design, stripes(design, fit.Site, 160), nothing, func() {}); err != nil {

@@ -1,7 +1,7 @@
 package learn
 
 import (
-	"beamloom/internal/learn/sketch"
+	"beamloom/internal/learn/lidarmap"
 	"beamloom/schema"
 )
 
@@ -20,11 +20,11 @@ func (s *Site) PlaceCloud(o *Observation, receiver schema.Vehicle, lidar *schema
 		}
 	}
 	own.CenterM = own.CenterM.Add(errorM)
-	o.sweep = sketch.Sweep{Own: own, EyeM: eye.OriginM.Add(errorM), StepRad: lidar.Lidar.AzimuthStepRad}
+	o.sweep = lidarmap.Sweep{Own: own, EyeM: eye.OriginM.Add(errorM), StepRad: lidar.Lidar.AzimuthStepRad}
 }
 
 // Sweep is the cloud, with where it was seen from.
-func (o *Observation) Sweep() *sketch.Sweep {
+func (o *Observation) Sweep() *lidarmap.Sweep {
 	o.sweep.PointsM = o.CloudM
 	return &o.sweep
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"beamloom/internal/must"
 	"github.com/google/go-cmp/cmp"
 
 	"beamloom/schema"
@@ -53,8 +54,8 @@ func TestOnlyAModelThatLearntWithMarksGetsThem(t *testing.T) {
 	o := Observation{PositionM: schema.V(-50, -9, -5), GroundM: -4}
 	const station, receiver = (33*16+14)*8 + 3, (20*16 + 8) * 8
 	for options, want := range map[string]map[int]float32{`{"marks": true}`: {station: -4, receiver: -8}, `{"seed": 2}`: {}} {
-		method := must((&Stored{Model: "lidar-cnn", Options: []byte(options)}).Method())
-		feature := must(method.(Design).Feature(canyonSite(0)))
+		method := must.Get((&Stored{Model: "lidar-cnn", Options: []byte(options)}).Method())
+		feature := must.Get(method.(Design).Feature(canyonSite(0)))
 		row, got := make([]float32, feature.Size), map[int]float32{}
 		feature.Encode(&o, row)
 		for bin, value := range row {
@@ -89,7 +90,7 @@ func TestTheHistogramNetworksHaveThePublishedSize(t *testing.T) {
 	// The paper says "approximately 1e5", which holds for the convolutions and for the whole detector.
 	const convolutions = 13*13*8*10 + 11*11*10*30 + 9*9*30*25 + 7*7*25*20 + 5*5*20*15 + 3*3*15*10 + 10 + 111
 	for name, outputs := range map[string]int{"lidar-cnn": 240, "los-cnn": 1} {
-		_, network, err := build(must(NewDesign(name, map[string]any{"size": "paper"})), canyonSite(0))
+		_, network, err := build(must.Get(NewDesign(name, map[string]any{"size": "paper"})), canyonSite(0))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -124,7 +125,7 @@ func TestTheStumpHasTheFewestErrors(t *testing.T) {
 			examples.Train = append(examples.Train, Example{Row: i, BestPair: strings.IndexByte("BC", c.states[i])})
 		}
 		examples.Features = rows
-		if got := must(new(losStump).solve(examples))[0].Values[0]; got != c.wantM {
+		if got := must.Get(new(losStump).solve(examples))[0].Values[0]; got != c.wantM {
 			t.Errorf("%+v: got %g", c, got)
 		}
 	}

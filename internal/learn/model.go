@@ -1,6 +1,6 @@
 // Package learn holds the beam selection models: their features, their networks, and how they are fitted and stored.
 //
-// A model is one file that registers a Design. Everything else (options in scenarios, caching, fitting, resuming,
+// A model is one file that registers a Method. Everything else (options in scenarios, caching, fitting, resuming,
 // storing, scoring and the report) follows from that.
 package learn
 
@@ -45,8 +45,6 @@ type Description struct {
 	Size string
 	// Boxes says which vehicles the model is told about.
 	Boxes Boxes
-	// Sensors names the sensors whose images or sweeps the feature reads from Observation.Readings.
-	Sensors []string
 	// Grid says that the feature reads Observation.Grid.
 	Grid bool
 	// Cloud says that the feature reads Observation.CloudM. With Noisy, the points and the position have the errors of
@@ -101,7 +99,7 @@ const (
 
 // Inputs words the model's inputs for a table.
 func (d Description) Inputs() string {
-	inputs := append([]string{"position"}, d.Sensors...)
+	inputs := []string{"position"}
 	if d.NoPosition {
 		inputs = inputs[1:]
 	}

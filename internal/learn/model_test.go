@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"beamloom/internal/must"
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
@@ -31,13 +32,6 @@ func paperSite(turnRad float64, classes int) Site {
 	return site
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 // designNames lists the models that have a feature and a network.
 func designNames() []string {
 	return slices.DeleteFunc(Names(), func(name string) bool {
@@ -57,7 +51,7 @@ func encodeStreet(name string, turnRad float64) []float32 {
 		vehicle(13.5, -1.5, vanM, math.Pi/2-0.2), vehicle(13.5, -9, carM, math.Pi/2),
 		vehicle(6.5, -27, busM, -math.Pi/2), vehicle(13.5, 40, busM, math.Pi/2),
 	}, schema.Vec3{})
-	feature := must(must(NewDesign(name, nil)).Feature(site))
+	feature := must.Get(must.Get(NewDesign(name, nil)).Feature(site))
 	row := make([]float32, feature.Size)
 	feature.Encode(&observation, row)
 	return row
@@ -111,7 +105,7 @@ func TestPositionErrorMovesTheVehiclesToo(t *testing.T) {
 
 func TestNetworksHaveThePublishedSize(t *testing.T) {
 	site := paperSite(0, 365)
-	_, network, err := build(must(NewDesign("vbala", nil)), site)
+	_, network, err := build(must.Get(NewDesign("vbala", nil)), site)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -127,7 +121,7 @@ func TestNetworksHaveThePublishedSize(t *testing.T) {
 		t.Errorf("VDBAN takes %d operations, and the paper says 3.81e6", operations)
 	}
 
-	_, network, err = build(must(NewDesign("vbala-corrected", map[string]any{"size": "paper"})), site)
+	_, network, err = build(must.Get(NewDesign("vbala-corrected", map[string]any{"size": "paper"})), site)
 	if err != nil {
 		t.Fatal(err)
 	}

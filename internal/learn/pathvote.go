@@ -6,8 +6,8 @@ import (
 
 	"github.com/gomlx/gomlx/core/graph"
 
+	"beamloom/internal/learn/lidarmap"
 	"beamloom/internal/learn/neural"
-	"beamloom/internal/learn/sketch"
 	"beamloom/schema"
 )
 
@@ -38,10 +38,10 @@ const pathSize = 19
 // Feature is the receiver's place, each path's description, and each path's share of its best rate for every pair.
 // A site without a Radio has no paths.
 func (m *pathVote) Feature(site Site) (Feature, error) {
-	var finder *sketch.Finder
+	var finder *lidarmap.Finder
 	var err error
 	if site.Radio != nil {
-		finder, err = sketch.NewFinder(site.Street, *site.Radio, m.Reflections, m.Paths)
+		finder, err = lidarmap.NewFinder(site.Street, *site.Radio, m.Reflections, m.Paths)
 	}
 	return Feature{Size: placeSize + m.Paths*(pathSize+len(site.Pairs)), Encode: func(o *Observation, row []float32) {
 		site.encodePlace(o.PositionM, row)
@@ -71,8 +71,8 @@ func (m *pathVote) Feature(site Site) (Feature, error) {
 
 // voters leaves a third of the places to paths that a box cuts, since the box may be misplaced or the path bend
 // round it.
-func (m *pathVote) voters(paths []sketch.Path) []sketch.Path {
-	seen := slices.IndexFunc(paths, func(p sketch.Path) bool { return !p.Seen })
+func (m *pathVote) voters(paths []lidarmap.Path) []lidarmap.Path {
+	seen := slices.IndexFunc(paths, func(p lidarmap.Path) bool { return !p.Seen })
 	if kept := m.Paths - min(len(paths)-seen, m.Paths/3); seen > kept {
 		paths = slices.Delete(paths, kept, seen)
 	}
@@ -80,7 +80,7 @@ func (m *pathVote) voters(paths []sketch.Path) []sketch.Path {
 }
 
 // describePath scales each number to about 1, and gives the clearance at two scales.
-func describePath(p *sketch.Path, rate, firstRate float64, o *Observation, row []float32) {
+func describePath(p *lidarmap.Path, rate, firstRate float64, o *Observation, row []float32) {
 	lengthM := p.DelayS * schema.SpeedOfLightMps
 	row = put(row, 1, sign(p.Seen), rate/3-1, 2*squash(rate-firstRate), math.Log(max(p.Power(), 1e-20))/4+7)
 	row = put(row, sign(len(p.PointsM) == 0), float64(len(p.PointsM))/2, float64(p.OffVehicles), p.FarthestM/40)

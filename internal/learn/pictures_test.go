@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"beamloom/internal/must"
 	"github.com/google/go-cmp/cmp"
 
 	"beamloom/schema"
@@ -81,7 +82,7 @@ func TestTheImageNetworksHaveThePublishedSize(t *testing.T) {
 			dense(64, 128) + 2*4*(9*(128+128)+1)*128 + normalised(9, 256, 64) + normalised(9, 64, 32) +
 			dense(4*10*32, 1024, 1024, 3),
 	} {
-		_, network, err := build(must(NewDesign(name, map[string]any{"size": "paper"})), site)
+		_, network, err := build(must.Get(NewDesign(name, map[string]any{"size": "paper"})), site)
 		if err != nil {
 			t.Fatal(err)
 		}

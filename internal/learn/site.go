@@ -3,9 +3,8 @@ package learn
 import (
 	"math"
 
-	"beamloom/internal/learn/sketch"
+	"beamloom/internal/learn/lidarmap"
 	"beamloom/schema"
-	"beamloom/schema/dataset"
 )
 
 // Site is what a network knows about its station. Each station has its own network, since a beam's number means
@@ -31,8 +30,8 @@ type Site struct {
 	// A model that picks no pairs has its own classes here.
 	Pairs []int `json:"pairs"`
 	// Street is set for a model that Surveys. Radio then comes from the dataset, and is not stored.
-	Street *sketch.Street `json:"street,omitempty"`
-	Radio  *sketch.Radio  `json:"-"`
+	Street *lidarmap.Street `json:"street,omitempty"`
+	Radio  *lidarmap.Radio  `json:"-"`
 }
 
 // NewSite lays the site's frame over a zone.
@@ -61,15 +60,13 @@ type Observation struct {
 	PositionM schema.Vec3
 	// Vehicles are the others that the model is told about, with centre, size and yaw.
 	Vehicles []schema.Vehicle
-	// Readings holds the encoded images and sweeps of the sensors in the model's Description.
-	Readings map[string]dataset.Reading
 	// Grid is the LIDAR grid of the ITU challenge, as package raymobtime lays it out.
 	Grid []byte
 	// CloudM has the LIDAR's returns within CloudReachM, without the ground. GroundM is the z of the ground there.
 	CloudM  []schema.Vec3
 	GroundM float64
 	// sweep says where the cloud was seen from.
-	sweep sketch.Sweep
+	sweep lidarmap.Sweep
 	// Pictures are those of the model's View.
 	Pictures []Picture
 	// Fail is told if a feature cannot be worked out.

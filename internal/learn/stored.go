@@ -2,7 +2,6 @@ package learn
 
 import (
 	"encoding/json"
-	"io"
 	"os"
 	"slices"
 
@@ -40,15 +39,6 @@ func (s *Stored) Networks() (networks []archive.Arrays) {
 		networks = append(networks, archive.Arrays{Weights: &fit.Weights, Latest: &fit.Latest})
 	}
 	return networks
-}
-
-// Write writes the archive.
-func (s *Stored) Write(w io.Writer) error {
-	file, err := archive.Encode(s)
-	if err == nil {
-		_, err = w.Write(file)
-	}
-	return err
 }
 
 // Load reads a stored model. A missing file gives fs.ErrNotExist.

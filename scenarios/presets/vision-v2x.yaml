@@ -10,7 +10,8 @@ shard_episodes: 10     # episodes in one Parquet file
 interval: 50ms         # between snapshots
 
 scene:
-  generator: street    # or your own place, as "file: city.xml": Mitsuba XML, InSite project, OSM, OBJ or PLY
+  generator: street    # or your own place, as "file: city.xml": Mitsuba XML, InSite project, OSM, OBJ or PLY.
+                       # An OSM map also wants SUMO's traffic, and its own stations: see docs/sumo.md
 
 road:                  # the dividing line; forward lanes lie to its right
   from: [11.99, -150]

@@ -1,11 +1,11 @@
 package evaluate
 
 import (
-	"bytes"
 	"math"
 	"testing"
 
 	"beamloom/internal/learn"
+	"beamloom/internal/learn/archive"
 	"beamloom/internal/must"
 	"beamloom/workers/train"
 	"beamloom/workers/train/traintest"
@@ -23,9 +23,7 @@ func TestAConstantBCTEarnsWhatTheFixedIntervalEarns(t *testing.T) {
 			}
 		}
 	}
-	var archive bytes.Buffer
-	must.Do(stored.Write(&archive))
-	must.Do(c.Dataset.WriteFile("models/default/twos.zip", archive.Bytes()))
+	must.Do(c.Dataset.WriteFile("models/default/twos.zip", must.Get(archive.Encode(stored))))
 
 	r := must.Get(Run(t.Context(), c, Options{Split: train.AllSplits, Models: []string{"twos"}}))
 	for _, share := range AlignmentShares {

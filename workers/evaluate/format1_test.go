@@ -6,8 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"beamloom/internal/must"
 	"github.com/google/go-cmp/cmp"
+
+	"beamloom/internal/must"
 
 	"beamloom/internal/learn"
 	"beamloom/internal/testfiles"

@@ -63,4 +63,3 @@ func (s *seat) use(ctx context.Context, call func() error) error {
 	}
 	return fmt.Errorf("%s engine %s: %w", s.Role, s.Name, err)
 }
-

@@ -6,7 +6,7 @@ import (
 	"math"
 
 	"beamloom/internal/learn"
-	"beamloom/internal/learn/sketch"
+	"beamloom/internal/learn/lidarmap"
 	"beamloom/schema"
 	"beamloom/schema/dataset"
 	"beamloom/schema/dataset/blob"
@@ -36,7 +36,7 @@ func (c *Corpus) newCloudReader(name string, needs learn.Description) (_ *cloudR
 		return nil, schema.BadInput(
 			"%s needs the scenario's kinds of vehicle and labels from paths, which an import lacks", name)
 	default:
-		r.reachM, r.floorM = math.MaxFloat32, float32(sketch.FloorM(c.vehicleSizesM()))
+		r.reachM, r.floorM = math.MaxFloat32, float32(lidarmap.FloorM(c.vehicleSizesM()))
 	}
 	mounting := r.lidar.Mounting.Frame()
 	for _, direction := range r.lidar.Lidar.Directions() {

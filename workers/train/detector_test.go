@@ -2,6 +2,8 @@ package train_test
 
 import (
 	"errors"
+	"os"
+	"path/filepath"
 	"slices"
 	"testing"
 
@@ -53,6 +55,10 @@ func TestModelsOnDetectedBoxes(t *testing.T) {
 			if _, err := c.Load(name); !errors.Is(err, train.ErrStale) {
 				t.Errorf("%s: got %v, want ErrStale", name, err)
 			}
+		}
+		must.Do(os.RemoveAll(filepath.Join(dir, "models", "_detector")))
+		if _, err := must.Get(train.Open(dir, "")).Load("twin"); !errors.Is(err, train.ErrStale) {
+			t.Errorf("without a detector: got %v, want ErrStale", err)
 		}
 	})
 }

@@ -85,17 +85,6 @@ func inputColumns(name string, needs learn.Description, sensors []schema.Sensor,
 	if needs.ByState || needs.DetectsLOS {
 		columns = append(columns, "los")
 	}
-	for _, wanted := range needs.Sensors {
-		i := slices.IndexFunc(sensors, func(sensor schema.Sensor) bool { return sensor.Name == wanted })
-		switch {
-		case i < 0:
-			return nil, schema.BadInput("%s needs the sensor %q, which the scenario lacks", name, wanted)
-		case sensors[i].Camera != nil:
-			columns = append(columns, "camera_"+wanted)
-		default:
-			columns = append(columns, "lidar_"+wanted)
-		}
-	}
 	return columns, nil
 }
 

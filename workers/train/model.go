@@ -94,12 +94,12 @@ func (c *Corpus) Load(name string) (*Model, error) {
 	if m.method, err = stored.Method(); err != nil {
 		return nil, err
 	}
-	if err := m.watch(c, c.Detector, name); err != nil {
+	switch err := m.watch(c, c.Detector, name); {
+	case errors.Is(err, detect.ErrUntrained), err == nil && stored.Detector != m.watcher.detectorID:
+		return nil, schema.BadInput("the model %s is %w: it learnt from the boxes of a detector that the dataset no "+
+			"longer has; train it again, or delete %s", name, ErrStale, c.onDisk(c.modelFile(name)))
+	case err != nil:
 		return nil, err
-	}
-	if stored.Detector != m.watcher.detectorID {
-		return nil, schema.BadInput("the model %s is %w: it learnt from the boxes of another detector than the "+
-			"dataset has now; train it again, or delete %s", name, ErrStale, c.onDisk(c.modelFile(name)))
 	}
 	design, hasNetworks := m.method.(learn.Design)
 	if !hasNetworks {

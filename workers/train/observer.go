@@ -140,7 +140,6 @@ func (o *observer) observe(site *learn.Site, sample *dataset.Sample, errorM floa
 		o.err = o.cloud.observe(site, &o.observation, sample, offsetM)
 	}
 	site.Observe(&o.observation, sample.RxPositionM, o.known, offsetM)
-	o.observation.Readings = sample.Readings
 	return &o.observation
 }
 

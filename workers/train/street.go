@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"beamloom/internal/learn"
-	"beamloom/internal/learn/sketch"
+	"beamloom/internal/learn/lidarmap"
 	"beamloom/schema"
 	"beamloom/schema/dataset"
 )
@@ -25,12 +25,12 @@ func (c *Corpus) surveyStreets(ctx context.Context, watcher *observer, stations 
 	}
 	type surveyed struct {
 		*station
-		survey *sketch.Survey
+		survey *lidarmap.Survey
 		links  int
 	}
 	byName := map[string]*surveyed{}
 	for _, s := range stations {
-		byName[s.site.Station] = &surveyed{station: s, survey: sketch.NewSurvey(c.vehicleSizesM())}
+		byName[s.site.Station] = &surveyed{station: s, survey: lidarmap.NewSurvey(c.vehicleSizesM())}
 	}
 	for link, err := range c.Links(ctx, dataset.Train, watcher.columns...) {
 		if err != nil {
@@ -60,7 +60,7 @@ func (c *Corpus) addRadio(site *learn.Site) {
 	station, receiver := c.Scenario.Stations[site.Station], c.Scenario.Receivers
 	pose := schema.Pose{YawRad: station.Pose().YawRad - site.YawRad, TiltRad: station.Pose().TiltRad}
 	settings := c.Scenario.Radio.Settings()
-	site.Radio = &sketch.Radio{
+	site.Radio = &lidarmap.Radio{
 		Station:     schema.Antenna{Name: site.Station, Pose: pose, Element: station.Element()},
 		Receiver:    schema.Antenna{Pose: receiver.Pose(), Element: receiver.Element()},
 		FrequencyHz: settings.FrequencyHz, Air: settings.Air, Recipe: &c.Labels.Recipe,

@@ -42,10 +42,9 @@ func (j Jobs) begin(job, unit string) (schema.Progress, func()) {
 	return j(job, unit)
 }
 
-// Train fits a model other than the detector, and stores it.
-// It returns at once if that very model is stored, and otherwise continues from a
-// checkpoint of it if there is one. A stored model of the same name stays until the new one is finished.
-// A model that takes detected boxes gets a detector first, if the dataset has none.
+// Train fits a model other than the detector, and stores it. It returns at once if that very model is stored, and
+// otherwise continues from a checkpoint of it if there is one. A stored model of the same name stays until the new one
+// is finished. A model that takes detected boxes gets a detector first, if the dataset has none.
 func (c *Corpus) Train(ctx context.Context, options Options) (*learn.Stored, error) {
 	name := cmp.Or(options.Name, options.Model)
 	method, err := learn.NewMethod(options.Model, options.Settings)

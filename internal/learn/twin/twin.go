@@ -61,8 +61,12 @@ func New(known Map, options Options) (_ *Twin, err error) {
 		Options: options, geometry: scene.New(known.Scene), rater: beams.NewRater(known.Recipe), intervalS: known.IntervalS,
 	}
 	// Scattering would take most of the tracer's time, and seldom makes the strongest path.
-	known.Radio.Scattering = false
-	t.tracer, err = propagation.New(t.geometry, known.Radio)
+	radio := known.Radio
+	radio.Scattering, radio.ScatteringReflections = false, 0
+	// The labels may come from an engine that goes further than ours.
+	radio.Reflections, radio.Diffractions = min(radio.Reflections, propagation.MostReflections), min(radio.Diffractions, 1)
+	radio.Transmissions = min(radio.Transmissions, propagation.MostTransmissions)
+	t.tracer, err = propagation.New(t.geometry, radio)
 	return t, err
 }
 

@@ -22,13 +22,21 @@ var (
 	exact      = Options{Worlds: 1, BoxError: 0.01, Memory: 5}
 )
 
-// newTwin has a wall behind the station.
-func newTwin(t *testing.T, options Options) *Twin {
+func recipe(t *testing.T) *dataset.Recipe {
 	t.Helper()
 	codebook, err := beams.Design{Kind: beams.Angles}.Build(beams.Array{Elements: [3]int{beamsEach, 1, 1}, SpacingWavelengths: 0.5}, 1)
 	if err != nil {
 		t.Fatal(err)
 	}
+	return &dataset.Recipe{
+		BandwidthHz: 100e6, Subcarriers: 16, RollOff: 0.1, Criterion: "rate", PowerOverNoise: 1e10,
+		Stations: map[string]dataset.Codebook{"rsu": codebook}, Receiver: codebook,
+	}
+}
+
+// newTwin has a wall behind the station.
+func newTwin(t *testing.T, options Options) *Twin {
+	t.Helper()
 	wall := schema.Mesh{Name: "wall", Triangles: [][3]int32{{0, 1, 2}, {0, 2, 3}}, VerticesM: []schema.Vec3{
 		schema.V(-90, -wallYM, 0), schema.V(90, -wallYM, 0), schema.V(90, -wallYM, 20), schema.V(-90, -wallYM, 20),
 	}}
@@ -37,10 +45,7 @@ func newTwin(t *testing.T, options Options) *Twin {
 			Name: "concrete", Layers: []schema.Layer{{ITU: "concrete", ThicknessM: 0.3}},
 		}}, Meshes: []schema.Mesh{wall}},
 		IntervalS: intervalS, Radio: schema.RadioSettings{FrequencyHz: 28e9, Reflections: 2, Paths: 5},
-		Recipe: &dataset.Recipe{
-			BandwidthHz: 100e6, Subcarriers: 16, RollOff: 0.1, Criterion: "rate", PowerOverNoise: 1e10,
-			Stations: map[string]dataset.Codebook{"rsu": codebook}, Receiver: codebook,
-		},
+		Recipe: recipe(t),
 	}, options)
 	if err != nil {
 		t.Fatal(err)
@@ -93,6 +98,13 @@ func TestABusTurnsThePairFromTheDirectPathToTheWall(t *testing.T) {
 	}
 	if got := rank(t, twin, 40, free)[0]; len(slices.Compact(slices.Sorted(slices.Values(got)))) != 40 {
 		t.Errorf("got %v, want 40 different pairs", got)
+	}
+}
+
+func TestSettingsBeyondOurTracerAreCutDown(t *testing.T) {
+	radio := schema.RadioSettings{FrequencyHz: 28e9, Reflections: 30, Diffractions: 2, Transmissions: 20, Paths: 5}
+	if _, err := New(Map{Scene: &schema.Scene{}, Radio: radio, Recipe: recipe(t)}, exact); err != nil {
+		t.Error(err)
 	}
 }
 

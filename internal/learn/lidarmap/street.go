@@ -1,8 +1,8 @@
-// Package sketch works out a link's likely paths from LIDAR sweeps alone.
+// Package lidarmap works out a link's likely paths from LIDAR sweeps alone.
 //
 // street.go and walls.go learn a map from the sweeps of the training split. boxes.go finds the vehicles in one sweep,
 // and paths.go traces both. Everything lies in one level frame with its origin at the station.
-package sketch
+package lidarmap
 
 import (
 	"cmp"
