@@ -15,7 +15,8 @@ import (
 func (r *Result) scoreDetector(ctx context.Context, trained *train.Corpus, options Options) error {
 	named := slices.Contains(options.Models, train.DetectorName)
 	used := slices.ContainsFunc(r.Methods, func(m Method) bool { return m.UsesDetections })
-	if !named && !(trained.HasDetector() && (used || len(options.Models) == 0 && options.On == nil)) {
+	everything := len(options.Models) == 0 && options.On == nil
+	if wanted := named || (used || everything) && trained.HasDetector(); !wanted {
 		return nil
 	}
 	detector, err := trained.Detector()
