@@ -281,7 +281,7 @@ def sensors(source: Path, _: Path) -> float:
             if picture:
                 picture.save(io.BytesIO(), "PNG", compress_level=1)
             times_s.append(cast - began + (time.perf_counter() - cast) / CORES)
-        total_s += np.median(times_s) * len(keys.group_by(KEY[:2] if end == "tx" else KEY).aggregate([]))
+        total_s += float(np.median(times_s) * len(keys.group_by(KEY[:2] if end == "tx" else KEY).aggregate([])))
     return total_s
 
 
