@@ -56,6 +56,9 @@ class Session:
     def load(self, request: Any) -> None:
         self.world = self.client.get_world()
         self.settings_before, settings = self.world.get_settings(), self.world.get_settings()
+        if settings.synchronous_mode and settings.fixed_delta_seconds == request["StepS"]:
+            # These are the settings of a run that was killed before it could put the server's own back.
+            self.settings_before.synchronous_mode, self.settings_before.fixed_delta_seconds = False, None
         settings.synchronous_mode, settings.no_rendering_mode = True, False
         settings.fixed_delta_seconds = request["StepS"]
         self.world.apply_settings(settings)

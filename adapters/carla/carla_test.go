@@ -79,6 +79,13 @@ func (s *standIn) mustBeAsFound(t *testing.T) {
 	})
 }
 
+func TestAServerThatAKilledRunLeftSynchronousIsFreed(t *testing.T) {
+	server := newStandIn(t)
+	server.with(func() { server.settings[0], server.settings[2] = true, []any{true, 0.0625} })
+	mustSurvey(t, optionsFor(t, server))
+	server.mustBeAsFound(t)
+}
+
 func TestConformsWhileFramesComeLateAndOutOfOrder(t *testing.T) {
 	one, other := newStandIn(t), newStandIn(t)
 	one.with(func() { one.faults.shuffle = true })
