@@ -205,6 +205,10 @@ func (e *export) featureExtras() (extras []extra, err error) {
 	models := e.Models
 	if len(models) == 0 {
 		models = append(slices.Collect(maps.Keys(e.Scenario.Models)), learn.Position)
+		models = slices.DeleteFunc(models, func(name string) bool {
+			_, featureless := learn.NewDesign(name, nil) // as the detector and the twins are
+			return featureless != nil
+		})
 	}
 	for _, model := range slices.Compact(slices.Sorted(slices.Values(models))) {
 		encoder, err := e.NewEncoder(e.ctx, model)
