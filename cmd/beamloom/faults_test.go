@@ -88,6 +88,17 @@ func phaseOf(dir string) string {
 	return "starting"
 }
 
+func TestAKillWhileTheFirstCardIsWrittenLeavesNothing(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "killed")
+	startGenerate(t, dir).expect(t, 0)
+	unpublished := filepath.Join(dir, ".README.md."+strings.Repeat("A", 26)+".tmp")
+	if err := os.Rename(filepath.Join(dir, "README.md"), unpublished); err != nil {
+		t.Fatal(err)
+	}
+	startGenerate(t, dir).expect(t, 0)
+	testfiles.SameTree(t, dir, cleanDataset(t))
+}
+
 func TestKillsAtRandomMoments(t *testing.T) {
 	wanted := 12
 	if testfiles.Long() {

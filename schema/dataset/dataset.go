@@ -142,11 +142,11 @@ func (d *Dataset) Finish() error {
 	if err := d.Update(func(m *Manifest) { m.Shards, m.LabelSets = summaries, fingerprints }); err != nil {
 		return err
 	}
-	return errors.Join(d.removeSuperseded(), d.removeLeftovers())
+	return errors.Join(d.removeSuperseded(), d.RemoveLeftovers())
 }
 
-// removeLeftovers clears the temporaries of what is in place already, which no run can still need.
-func (d *Dataset) removeLeftovers() (err error) {
+// RemoveLeftovers clears the temporaries of what is in place already, which no run can still need.
+func (d *Dataset) RemoveLeftovers() (err error) {
 	for _, folder := range []string{".", "scene", "scene/meshes", labelsName, samplesName} {
 		err = errors.Join(err, eachTemporary(filepath.Join(d.Dir, folder), func(temporary, path string) {
 			shard, isShard := parseShardName(filepath.Base(path))

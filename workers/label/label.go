@@ -179,6 +179,10 @@ func (j *job) finish(set *dataset.LabelSet) (*Result, error) {
 	if err := writeCard(j.data); err != nil {
 		return nil, err
 	}
+	// What is left of a first card that was interrupted can go only now that there is one.
+	if err := j.data.RemoveLeftovers(); err != nil {
+		return nil, err
+	}
 	figures, err := Figures(set)
 	return &Result{set.Name, set.Fingerprint, figures}, err
 }
