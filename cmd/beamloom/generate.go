@@ -79,7 +79,7 @@ func (f *generateFlags) prepare(fileOrPreset string) (_ *scenarios.Scenario, opt
 	}
 	options.Engines = registry.Default()
 	options.Log = func(format string, args ...any) { logf(f.command, format, args...) }
-	options.Stage = func(title, unit string) (schema.Progress, func()) { return startProgress(f.command, title, unit) }
+	options.Stage = showJobs(f.command)
 	scenario, err := f.load(fileOrPreset, options.Engines)
 	return scenario, options, err
 }

@@ -110,7 +110,7 @@ func (d *Dataset) Update(change func(*Manifest)) error {
 	return d.WriteFile(manifestName, data)
 }
 
-// Finish lists the shards and label sets in the manifest and clears away what interrupted runs left behind. It
+// Finish lists the shards and label sets in the manifest and removes the shards that others supersede. It
 // fails unless every episode is there.
 func (d *Dataset) Finish() error {
 	// Another run may have asked for more episodes since this one began.
@@ -142,7 +142,7 @@ func (d *Dataset) Finish() error {
 	if err := d.Update(func(m *Manifest) { m.Shards, m.LabelSets = summaries, fingerprints }); err != nil {
 		return err
 	}
-	return errors.Join(d.removeSuperseded(), d.RemoveLeftovers())
+	return d.removeSuperseded()
 }
 
 // RemoveLeftovers clears the temporaries of what is in place already, which no run can still need.

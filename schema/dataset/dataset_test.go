@@ -183,7 +183,7 @@ func TestRacingGrownAndInterruptedRunsGiveTheSameBytes(t *testing.T) {
 		for _, shard := range must.Get(d.Missing()) {
 			must.Get(writeShard(d, shard, 3, 10))
 		}
-		if err := errors.Join(err, d.Finish()); err != nil {
+		if err := errors.Join(err, d.Finish(), d.RemoveLeftovers()); err != nil {
 			t.Error(err)
 		}
 	}
@@ -264,7 +264,7 @@ func TestLabelSetSurvivesAKillInItsSwap(t *testing.T) {
 	unfinished := must.Get(d.DraftLabels("wide", recipe))
 	check(t, unfinished.Write(Shard{0, 1}, nil))
 	check(t, os.Rename(set.dir, temporaryPath(set.dir)))
-	check(t, errors.Join(d.RecoverLabelSets(), d.Finish()))
+	check(t, errors.Join(d.RecoverLabelSets(), d.Finish(), d.RemoveLeftovers()))
 	same(t, want, testfiles.Tree(t, d.Dir))
 
 	if _, err := unfinished.Commit([]byte("[]")); err == nil {

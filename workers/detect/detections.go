@@ -24,10 +24,6 @@ type Detection struct {
 	dataset.Detection
 	// Duplicate says that another detection of the row is the same vehicle, seen better.
 	Duplicate bool
-	// Score is the detector's confidence, up to 1.
-	Score float64
-	// SpreadM is the error that the detector expects of the position, along and across the vehicle.
-	SpreadM [2]float64
 }
 
 // Plain returns a row as dataset.Sample.SetDetections takes it: with the duplicates for painting each picture, or
@@ -50,9 +46,7 @@ func (d *Detector) Shard(ctx context.Context, shard dataset.Shard) ([][]Detectio
 	for i, row := range found {
 		rows[i] = make([]Detection, len(row))
 		for j, f := range row {
-			rows[i][j] = Detection{
-				dataset.Detection{Sensor: d.places[f.Camera], Kind: float64(f.Kind), Box: f.Box}, f.Duplicate, f.Score, f.SpreadM,
-			}
+			rows[i][j] = Detection{dataset.Detection{Sensor: d.places[f.Camera], Kind: float64(f.Kind), Box: f.Box}, f.Duplicate}
 		}
 	}
 	return rows, err

@@ -179,7 +179,7 @@ func (j *job) finish(set *dataset.LabelSet) (*Result, error) {
 	if err := writeCard(j.data); err != nil {
 		return nil, err
 	}
-	// What is left of a first card that was interrupted can go only now that there is one.
+	// This comes last, since a temporary goes only once its file is in place.
 	if err := j.data.RemoveLeftovers(); err != nil {
 		return nil, err
 	}

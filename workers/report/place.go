@@ -6,7 +6,6 @@ import (
 	"image"
 	"io/fs"
 	"math"
-	"path/filepath"
 	"slices"
 
 	"golang.org/x/image/vector"
@@ -15,7 +14,6 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
-	"beamloom/internal/formats/scenefile"
 	"beamloom/schema"
 	"beamloom/schema/dataset"
 	"beamloom/workers/train"
@@ -40,7 +38,7 @@ func loadPlace(corpus *train.Corpus) (*place, error) {
 			p.zones = append(p.zones, zone)
 		}
 	}
-	scene, err := scenefile.LoadConfined(filepath.Join(corpus.Dataset.Dir, "scene", "scene.xml"))
+	scene, err := corpus.Scene()
 	if errors.Is(err, fs.ErrNotExist) {
 		return p, nil // an import may have no scene
 	}

@@ -10,7 +10,9 @@ import (
 	"slices"
 	"sync"
 
+	"beamloom/internal/formats/scenefile"
 	"beamloom/scenarios"
+	"beamloom/schema"
 	"beamloom/schema/dataset"
 	"beamloom/workers/detect"
 )
@@ -41,6 +43,11 @@ func Open(dir, labels string) (*Corpus, error) {
 	}
 	c.Scenario, err = scenarios.FromResolved(d.Scenario, nil, nil)
 	return c, err
+}
+
+// Scene loads the dataset's static scene. For an import without one, the error wraps fs.ErrNotExist.
+func (c *Corpus) Scene() (*schema.Scene, error) {
+	return scenefile.LoadConfined(c.onDisk("scene/scene.xml"))
 }
 
 // Link is a sample with its label.

@@ -93,16 +93,31 @@ func (r rowReader) Read(row int, values []float32) error { return r(row, values)
 
 const none = -1
 
-// history links each row to that of the same link one snapshot earlier.
-type history []int
+// Tracks groups links of whole episodes as beams.Tracks does.
+func Tracks(links []Link) [][]int { return tracksOf(keysOf(links)) }
 
-func historyOf(keys []dataset.Key) history {
+func keysOf(links []Link) []dataset.Key {
+	keys := make([]dataset.Key, len(links))
+	for i, link := range links {
+		keys[i] = link.Key
+	}
+	return keys
+}
+
+func tracksOf(keys []dataset.Key) [][]int {
 	labels := make([]dataset.Label, len(keys))
 	for row, key := range keys {
 		labels[row].Key = key
 	}
+	return beams.Tracks(labels)
+}
+
+// history links each row to that of the same link one snapshot earlier.
+type history []int
+
+func historyOf(keys []dataset.Key) history {
 	h := slices.Repeat(history{none}, len(keys))
-	for _, track := range beams.Tracks(labels) {
+	for _, track := range tracksOf(keys) {
 		for i, row := range track[1:] {
 			h[row] = track[i]
 		}

@@ -6,7 +6,6 @@ import (
 	"beamloom/internal/learn"
 	"beamloom/internal/learn/twin"
 	"beamloom/schema"
-	"beamloom/schema/dataset"
 )
 
 // Rank returns up to top pairs for each link, likeliest first, and none where the link's station has no network.
@@ -77,11 +76,7 @@ func (m *Model) PredictBCT(ctx context.Context, links []Link) ([]int, error) {
 }
 
 func (m *Model) rankClasses(links []Link, top int, errorM float64) ([][]int, error) {
-	ranked, keys, earlier := make([][]int, len(links)), make([]dataset.Key, len(links)), 0
-	for place, link := range links {
-		keys[place] = link.Key
-	}
-	tracks := historyOf(keys)
+	ranked, tracks, earlier := make([][]int, len(links)), historyOf(keysOf(links)), 0
 	if m.About.PredictsBCT {
 		earlier = learn.BCTFrames - 1
 	}

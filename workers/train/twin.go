@@ -7,18 +7,11 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"beamloom/internal/beams"
-	"beamloom/internal/formats/scenefile"
 	"beamloom/internal/learn"
 	"beamloom/internal/learn/twin"
 	"beamloom/schema"
 	"beamloom/schema/dataset"
 )
-
-// Scene loads the dataset's static scene. For an import without one, the error wraps fs.ErrNotExist.
-func (c *Corpus) Scene() (*schema.Scene, error) {
-	return scenefile.LoadConfined(c.onDisk("scene/scene.xml"))
-}
 
 // newTwin takes the dataset's scene for the map.
 func (c *Corpus) newTwin(name string, method learn.Method) (*twin.Twin, error) {
@@ -39,15 +32,6 @@ func (c *Corpus) newTwin(name string, method learn.Method) (*twin.Twin, error) {
 		Scene: scene, Radio: c.Scenario.Radio.Settings(),
 		Recipe: &c.Labels.Recipe, IntervalS: c.Dataset.IntervalS,
 	}, tracing.Tracing())
-}
-
-// Tracks groups links of whole episodes as beams.Tracks does.
-func Tracks(links []Link) [][]int {
-	labels := make([]dataset.Label, len(links))
-	for i, link := range links {
-		labels[i].Key = link.Key
-	}
-	return beams.Tracks(labels)
 }
 
 // overTracks asks a twin about each track, on all cores, and returns the answers in the order of the links.
