@@ -26,7 +26,7 @@ func (s *Site) LocalPose(pose schema.Pose) schema.Pose {
 }
 
 func (s *Site) place(v schema.Vehicle) schema.Vehicle {
-	return schema.Vehicle{CenterM: s.frame().LocalPoint(v.CenterM), SizeM: v.SizeM, YawRad: v.YawRad - s.YawRad}
+	return schema.Vehicle{CenterM: s.frame().LocalPoint(v.CenterM), SizeM: v.SizeM, YawRad: v.YawRad - s.YawRad, MountM: v.MountM}
 }
 
 func (o *Observation) placeCloud(own schema.Vehicle, lidar *schema.Sensor, eye schema.Frame, errorM schema.Vec3) {

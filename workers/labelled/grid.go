@@ -21,6 +21,9 @@ func (c *Corpus) Street(placed dataset.Station) (frame schema.Frame, yawRad floa
 	return frame, yawRad
 }
 
+// VehicleColumns select each vehicle's box, and where a receiver carries its devices.
+var VehicleColumns = []string{"vehicles.id", "vehicles.center_m", "vehicles.size_m", "vehicles.yaw_rad", "vehicles.mount_m"}
+
 // Gridder gives each link the LIDAR grid of the ITU challenge: an import's own, or one made from the sweep of the
 // link's LIDAR. It is not safe for concurrent use.
 type Gridder struct {
@@ -41,9 +44,8 @@ type stationGrid struct {
 
 // NewGridder fails, naming who needs the grid, if the dataset has neither grids nor sweeps.
 func (c *Corpus) NewGridder(who string) (*Gridder, error) {
-	g := &Gridder{manifest: &c.Dataset.Manifest, stations: map[string]stationGrid{}, Columns: []string{
-		"tx_position_m", "rx_position_m", "vehicles.id", "vehicles.center_m", "vehicles.size_m", "vehicles.yaw_rad",
-	}}
+	g := &Gridder{manifest: &c.Dataset.Manifest, stations: map[string]stationGrid{}}
+	g.Columns = append([]string{"tx_position_m", "rx_position_m"}, VehicleColumns...)
 	for _, placed := range c.Dataset.Stations {
 		lidar := LinkLidar(c.Dataset.Sensors, placed.Name)
 		switch {

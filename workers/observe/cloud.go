@@ -76,7 +76,7 @@ func (r *cloudReader) observe(site *learn.Site, o *learn.Observation, sample *da
 		})
 		return nil
 	}
-	leastRiseM := r.floorM - float32(receiver.SizeM.Z+r.lidar.Mounting.PositionM.Z)
+	leastRiseM := r.floorM - float32(receiver.SizeM.Z+receiver.MountM.Z+r.lidar.Mounting.PositionM.Z)
 	for ray, rangeM := range rangesM {
 		if rangeM > r.reachM || rangeM*r.rises[ray] < leastRiseM {
 			rangesM[ray] = 0

@@ -20,7 +20,7 @@ func Columns(name string, needs learn.Inputs, sensors []schema.Sensor, stations 
 		columns = append(columns, pictures...)
 	}
 	if needs.TrueBoxes() || needs.Points() || needs.Map {
-		columns = append(columns, "vehicles.id", "vehicles.center_m", "vehicles.size_m", "vehicles.yaw_rad")
+		columns = append(columns, labelled.VehicleColumns...)
 	}
 	if needs.Map {
 		columns = append(columns, "tx_position_m", "vehicles.type")

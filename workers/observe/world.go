@@ -91,7 +91,8 @@ func (o *Observer) Sight(sample *dataset.Sample, errorM float64) twin.Sight {
 	sample = o.believed(sample)
 	offsetM, scenario := positionErrorM(sample, errorM), o.radios
 	box := func(v schema.Vehicle) schema.Vehicle {
-		known := schema.Vehicle{Type: v.Type, CenterM: v.CenterM.Add(offsetM), SizeM: v.SizeM, YawRad: v.YawRad, Class: schema.ClassOfType(v.Type)}
+		known := schema.Vehicle{Type: v.Type, CenterM: v.CenterM.Add(offsetM), SizeM: v.SizeM, YawRad: v.YawRad, MountM: v.MountM}
+		known.Class = schema.ClassOfType(v.Type)
 		if kind, listed := scenario.Vehicles[v.Type]; listed {
 			known.Class = schema.ClassNamed(kind.Class)
 		}
@@ -99,7 +100,6 @@ func (o *Observer) Sight(sample *dataset.Sample, errorM float64) twin.Sight {
 	}
 	station, receiver := scenario.Stations[sample.Station], scenario.Receivers
 	s := twin.Sight{Key: sample.Key, Own: box(sample.Vehicle(sample.Receiver)), Others: o.appendOthers(nil, sample)}
-	s.Own.MountM = scenario.MountOf(s.Own)
 	s.Tx = schema.Antenna{Pose: station.Pose(), Element: station.Element()}
 	s.Tx.Pose.PositionM = sample.TxPositionM
 	s.Rx = schema.Antenna{Pose: s.Own.Roof().Mount(receiver.Pose()), Element: receiver.Element()}
