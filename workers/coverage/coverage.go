@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"beamloom/internal/propagation"
 	"beamloom/internal/propagation/grid"
@@ -52,7 +53,7 @@ type Map struct {
 	*grid.Grid
 	Geometry *scene.Geometry
 	Stations []Station
-	// place says in words at which carrier and height the cells are.
+	// place says in words at which carrier and height the cells are, and in which weather.
 	place string
 	// PathGains are between two elements, and BeamGains from the best beam. That is -1 where nothing arrives.
 	PathGains, BeamGains []float32
@@ -132,7 +133,8 @@ func (r *Request) place() string {
 	if r.IsPlane {
 		height = fmt.Sprintf("z = %g m", r.HeightM)
 	}
-	return fmt.Sprintf("%g GHz, %s", r.Radio.FrequencyHz/1e9, height)
+	losses := schema.Weather{RainMmPerH: r.Weather.RainMmPerH, VisibilityM: r.Weather.VisibilityM}
+	return strings.TrimSuffix(fmt.Sprintf("%g GHz, %s, %s", r.Radio.FrequencyHz/1e9, height, losses.Words()), ", ")
 }
 
 // Summary describes the map in one line.
