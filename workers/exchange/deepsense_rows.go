@@ -8,12 +8,12 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
 	"gonum.org/v1/gonum/floats"
 
 	"beamloom/internal/formats/bundle"
 	"beamloom/internal/formats/deepsense"
 	"beamloom/internal/formats/osm"
+	"beamloom/internal/parallel"
 	"beamloom/schema"
 	"beamloom/schema/dataset"
 )
@@ -82,25 +82,20 @@ func (d *deepSenseSource) findFiles(download *deepsense.Download) {
 }
 
 func (d *deepSenseSource) readNumbers(ctx context.Context) error {
-	const rowsAtOnce = 64
-	var group errgroup.Group
-	group.SetLimit(workers())
-	failures := make([]error, len(d.measurements)/rowsAtOnce+1) // so that the first is the one reported
-	for first := 0; first < len(d.measurements) && ctx.Err() == nil; first += rowsAtOnce {
-		group.Go(func() (err error) {
-			for _, m := range d.measurements[first:min(first+rowsAtOnce, len(d.measurements))] {
-				if m.has(deepsense.Power) && err == nil {
-					m.powers, err = deepsense.ReadPowers(m.files[deepsense.Power])
-				}
-				if m.has(d.placedBy) && err == nil {
-					m.location, err = deepsense.ReadLocation(m.files[d.placedBy])
-				}
+	failures := make([]error, len(d.measurements)) // so that the first is the one reported
+	err := parallel.Each(ctx, len(d.measurements), func(context.Context) func(int) error {
+		return func(row int) error {
+			m := d.measurements[row]
+			if m.has(deepsense.Power) {
+				m.powers, failures[row] = deepsense.ReadPowers(m.files[deepsense.Power])
 			}
-			failures[first/rowsAtOnce] = err
+			if m.has(d.placedBy) && failures[row] == nil {
+				m.location, failures[row] = deepsense.ReadLocation(m.files[d.placedBy])
+			}
 			return nil
-		})
-	}
-	return cmp.Or(group.Wait(), ctx.Err(), cmp.Or(failures...))
+		}
+	})
+	return cmp.Or(err, cmp.Or(failures...))
 }
 
 // leaveOut drops the rows that lack what the others have.

@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
-	"unsafe"
 
+	"beamloom/internal/formats/numpy"
 	"beamloom/schema/durable"
 )
 
@@ -57,19 +57,15 @@ func (t *table) open() error {
 
 func (t *table) offset(row int) int64 { return 4 * int64(row) * int64(t.columns) }
 
-func bytesOf(values []float32) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), 4*len(values))
-}
-
 // Read implements learn.Rows.
 func (t *table) Read(row int, values []float32) error {
-	_, err := t.file.ReadAt(bytesOf(values), t.offset(row))
+	_, err := t.file.ReadAt(numpy.Bytes(values...), t.offset(row))
 	return err
 }
 
 // write sets a row of a draft. It is safe for concurrent use.
 func (t *table) write(row int, values []float32) error {
-	_, err := t.draft.WriteAt(bytesOf(values), t.offset(row))
+	_, err := t.draft.WriteAt(numpy.Bytes(values...), t.offset(row))
 	return err
 }
 

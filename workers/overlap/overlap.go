@@ -5,12 +5,10 @@ package overlap
 import (
 	"cmp"
 	"context"
-	"runtime"
 	"slices"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
+	"beamloom/internal/parallel"
 	"beamloom/schema/dataset"
 	"beamloom/workers/label"
 )
@@ -152,18 +150,15 @@ func (p Part) eachShard(ctx context.Context, withVehicles bool, visit func(episo
 	if p.Data.SourceSplits {
 		columns = append(columns, "source_split")
 	}
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for _, shard := range p.Shards {
-		group.Go(func() error {
-			episodes, err := p.read(ctx, shard, columns)
+	return parallel.Each(ctx, len(p.Shards), func(ctx context.Context) func(int) error {
+		return func(shard int) error {
+			episodes, err := p.read(ctx, p.Shards[shard], columns)
 			if err == nil {
 				visit(episodes)
 			}
 			return err
-		})
-	}
-	return group.Wait()
+		}
+	})
 }
 
 func (p Part) read(ctx context.Context, shard dataset.Shard, columns []string) (episodes [][]snapshot, err error) {

@@ -68,7 +68,7 @@ func (g *Geometry) Write(dir string, vehicles []schema.Mesh) error {
 	g.objects = append(g.objects[:g.still], vehicles...)
 	var listed []entries
 	var verticesM []schema.Vec3
-	var faces, materials []array
+	var faces, materials []numpy.Array
 	for id, mesh := range g.objects {
 		label, key := "buildings", strconv.Itoa(id)
 		if id == 0 {
@@ -83,17 +83,17 @@ func (g *Geometry) Write(dir string, vehicles []schema.Mesh) error {
 			corners = append(corners, first+t[0], first+t[1], first+t[2])
 		}
 		verticesM = append(verticesM, mesh.VerticesM...)
-		faces = append(faces, array{key, numpy.Int32, []int{len(mesh.Triangles), 3}, numpy.Bytes(corners...)})
-		materials = append(materials, array{key, numpy.Int32, []int{len(mesh.Triangles)},
-			numpy.Bytes(slices.Repeat([]int32{int32(mesh.Material)}, len(mesh.Triangles))...)})
+		faces = append(faces, numpy.NewArray(key, numpy.Int32, numpy.Bytes(corners...), len(mesh.Triangles), 3))
+		materials = append(materials, numpy.NewArray(key, numpy.Int32,
+			numpy.Bytes(slices.Repeat([]int32{int32(mesh.Material)}, len(mesh.Triangles))...), len(mesh.Triangles)))
 	}
 	coordinates := make([]float64, 0, 3*len(verticesM))
 	for _, vertex := range verticesM {
 		coordinates = append(coordinates, vertex.X, vertex.Y, vertex.Z)
 	}
 	return cmp.Or(
-		save(filepath.Join(dir, "vertices.npz"), array{"vertices", numpy.Float64, []int{len(verticesM), 3}, numpy.Bytes(coordinates...)}),
-		save(filepath.Join(dir, "faces.npz"), faces...), save(filepath.Join(dir, "materials.npz"), materials...),
+		numpy.Save(filepath.Join(dir, "vertices.npz"), numpy.NewArray("vertices", numpy.Float64, numpy.Bytes(coordinates...), len(verticesM), 3)),
+		numpy.Save(filepath.Join(dir, "faces.npz"), faces...), numpy.Save(filepath.Join(dir, "materials.npz"), materials...),
 		writeJSON(filepath.Join(dir, "objects.json"), listed))
 }
 
@@ -107,28 +107,4 @@ func (g *Geometry) counts() entries {
 		"representation": "mesh", "n_objects": len(g.objects), "n_vertices": vertices,
 		"n_faces": triangles, "n_triangular_faces": triangles,
 	}
-}
-
-type array struct {
-	name, dtype string
-	shape       []int
-	data        []byte
-}
-
-func save(path string, arrays ...array) error {
-	var members []numpy.Member
-	for _, a := range arrays {
-		members = append(members, numpy.Member{Name: a.name, Header: numpy.Header{DType: a.dtype, Shape: a.shape}})
-	}
-	archive, err := numpy.Create(path, false, members...)
-	if err != nil {
-		return err
-	}
-	defer archive.Abort()
-	for i, a := range arrays {
-		if err := archive.Append(i, a.data); err != nil {
-			return err
-		}
-	}
-	return archive.Close()
 }

@@ -21,7 +21,7 @@ type Archive struct {
 	buffer *bufio.Writer
 	zip    *zip.Writer
 	method uint16
-	arrays []*array
+	arrays []*growingArray
 }
 
 // Member describes one array of an Archive. Its first length may be Any.
@@ -30,13 +30,43 @@ type Member struct {
 	Header
 }
 
-type array struct {
+type growingArray struct {
 	Member
 	writtenBytes int64
 	direct       io.Writer
 	// The others gather in pending, which is emptied into spill when it grows large.
 	pending []byte
 	spill   *os.File
+}
+
+// Array is a whole array of an archive.
+type Array struct {
+	Member
+	Bytes []byte
+}
+
+// NewArray takes the values in C order.
+func NewArray(name, dtype string, values []byte, shape ...int) Array {
+	return Array{Member{name, Header{DType: dtype, Shape: shape}}, values}
+}
+
+// Save writes a .npz file in one go, without compression.
+func Save(path string, arrays ...Array) error {
+	var members []Member
+	for _, each := range arrays {
+		members = append(members, each.Member)
+	}
+	archive, err := Create(path, false, members...)
+	if err != nil {
+		return err
+	}
+	defer archive.Abort()
+	for i, each := range arrays {
+		if err := archive.Append(i, each.Bytes); err != nil {
+			return err
+		}
+	}
+	return archive.Close()
 }
 
 // Create begins an archive.
@@ -55,9 +85,9 @@ func Create(path string, compressed bool, members ...Member) (_ *Archive, err er
 		})
 	}
 	for _, member := range members {
-		a.arrays = append(a.arrays, &array{Member: member})
+		a.arrays = append(a.arrays, &growingArray{Member: member})
 	}
-	largest := slices.MaxFunc(a.arrays, func(one, other *array) int {
+	largest := slices.MaxFunc(a.arrays, func(one, other *growingArray) int {
 		return cmp.Compare(one.Rows()*one.RowBytes(), other.Rows()*other.RowBytes())
 	})
 	if largest.Rows() != Any {
@@ -124,7 +154,7 @@ func (a *Archive) Close() error {
 	return errors.Join(a.zip.Close(), a.buffer.Flush(), a.file.Close())
 }
 
-func (a *Archive) copyIn(waiting *array) error {
+func (a *Archive) copyIn(waiting *growingArray) error {
 	entry, err := a.begin(waiting.Member)
 	if err == nil && waiting.spill != nil {
 		_, err = io.Copy(entry, io.NewSectionReader(waiting.spill, 0, waiting.writtenBytes))
