@@ -18,9 +18,10 @@ func TestPackage(t *testing.T) {
 	for _, suite := range []struct {
 		name           string
 		long           bool
-		modules, files []string
+		modules, args  []string
 	}{
-		{"core", false, nil, []string{"tests/test_scene.py", "tests/test_process.py", "tests/test_dataset.py"}},
+		{"core", false, nil, []string{"tests", "--ignore=tests/test_torch.py", "--ignore=tests/test_examples.py",
+			"--ignore=tests/test_sionna.py", "--ignore=tests/test_install.py"}},
 		{"torch", true, []string{"torch", "matplotlib", "nbclient", "ipykernel"}, []string{"tests/test_torch.py", "tests/test_examples.py"}},
 		{"sionna", true, []string{"sionna"}, []string{"tests/test_sionna.py"}},
 		{"install", true, nil, []string{"tests/test_install.py"}},
@@ -33,7 +34,7 @@ func TestPackage(t *testing.T) {
 				t.Setenv("BEAMLOOM_PYTHON", python)
 			}
 			python := testfiles.Python(t, append(suite.modules, "pytest")...)
-			run(t, python, append([]string{"-m", "pytest", "-q", "--tb=short", "--basetemp", t.TempDir()}, suite.files...)...)
+			run(t, python, append([]string{"-m", "pytest", "-q", "--tb=short", "--basetemp", t.TempDir()}, suite.args...)...)
 		})
 	}
 }

@@ -51,10 +51,14 @@ func Load(fileOrPreset string, sets []string, catalog *Catalog) (*Scenario, erro
 	return l.finish(sets, &reader{catalog: catalog})
 }
 
-// IsScenario tells what Load takes from a scene file, by the name alone.
+// IsScenario tells what Load takes from a scene file. A file without an ending is a map, as Overpass names its answers.
 func IsScenario(fileOrPreset string) bool {
-	return slices.Contains([]string{".yaml", ".yml", ""}, strings.ToLower(filepath.Ext(fileOrPreset))) ||
-		filepath.Base(fileOrPreset) == "manifest.json"
+	ending := strings.ToLower(filepath.Ext(fileOrPreset))
+	if ending == "" {
+		info, err := os.Stat(fileOrPreset)
+		return err != nil || info.IsDir() || slices.Contains(Presets(), fileOrPreset)
+	}
+	return ending == ".yaml" || ending == ".yml" || filepath.Base(fileOrPreset) == "manifest.json"
 }
 
 // loader stacks the layers of a scenario: what it extends, the file itself, then each --set.

@@ -22,8 +22,8 @@ from ._wire import to_json
 PathName = str | os.PathLike[str]
 Predictions = Mapping[str, ArrayLike | Mapping[str, Any]]
 
-# The most candidates that evaluate scores unless it is told otherwise.
-USUAL_CANDIDATES = 10
+# The most candidates that evaluate scores unless it is told otherwise, and the most that a report draws.
+USUAL_CANDIDATES, REPORTED_CANDIDATES = 10, 120
 
 
 def _run(command: str, operand: PathName, **flags: Any) -> Any:
@@ -71,7 +71,7 @@ def evaluate(
         flags = {"horizon": timing["horizon_s"], **flags}
     splits = np.unique(links["split"])
     flags.setdefault("split", splits[0] if len(splits) == 1 else None)
-    with _files(links, predictions or {}, max(top, default=USUAL_CANDIDATES), timing) as files:
+    with _files(links, predictions or {}, max([USUAL_CANDIDATES, *top]), timing) as files:
         return _run("evaluate", links.path, labels=links._store.labels or None, predictions=files, top=list(top), **flags)
 
 
@@ -80,7 +80,7 @@ def report(
 ) -> Path:
     """Write the dataset's report, with `predictions` for the test links as in `evaluate`, and return its page."""
     links, timing = _predicted(links)
-    with _files(links, predictions or {}, USUAL_CANDIDATES, timing) as files:
+    with _files(links, predictions or {}, REPORTED_CANDIDATES, timing) as files:
         made = _run("report", links.path, labels=links._store.labels or None, predictions=files, out=out, **flags)
     return Path(made["report"]).absolute()
 

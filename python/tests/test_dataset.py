@@ -51,6 +51,13 @@ def test_predictions_are_scored_and_reported(tiny, tmp_path):
     assert "by rate" in beamloom.report(test, predictions, out=tmp_path).read_text()
 
 
+def test_the_distance_based_accuracy_has_its_three_candidates_whatever_the_top(tiny):
+    test = tiny.split("test")
+    scores = {"mine": np.random.default_rng(1).random((len(test), *test.beams()))}
+    dbas = [[s["dba"] for s in beamloom.evaluate(test, scores, top=top)["scores"] if s["model"] == "mine"] for top in ([1], [5])]
+    assert dbas[0] == dbas[1]
+
+
 @pytest.mark.parametrize(
     ("call", "message"),
     [

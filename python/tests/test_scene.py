@@ -144,6 +144,15 @@ def test_best_beams_follow_the_link_budget(ground):
     assert paths.best_beams(mean_snr=0, wavefront="plane").snr_db[0, 0] == pytest.approx(10 * np.log10(2))
 
 
+def test_a_file_that_is_saved_anew_is_read_anew(ground, tmp_path):
+    weights, found = np.array([[1, 1], [1, -1]], complex), []
+    for saved in (weights, weights[::-1]):
+        np.save(tmp_path / "beams.npy", saved)
+        pair = Antennas(TX, array={"elements": [1, 2, 1]}, codebook={"file": tmp_path / "beams.npy"})
+        found.append(ground.trace(pair, RX).best_beams().tx_beam.item())
+    assert sorted(found) == [0, 1]
+
+
 def test_a_scene_and_its_paths_can_be_pickled(ground):
     paths = ground.trace(TX, RX)
     copy = pickle.loads(pickle.dumps(ground))

@@ -59,7 +59,7 @@ func (s *server) channelsOf(request *channelRequest) (c *channels, err error) {
 	if err != nil {
 		return nil, err
 	}
-	c.labels, err = c.scene.labels.read("labels", request.Labels)
+	c.labels, err = c.scene.labelling(request.Labels)
 	if err != nil {
 		return nil, err
 	}

@@ -34,7 +34,7 @@ func (s *server) coverageMap(ctx context.Context, request *mapRequest) (*mapRepl
 		return nil, err
 	}
 	o := set.scene
-	labels, err := o.labels.read("labels", request.Labels)
+	labels, err := o.labelling(request.Labels)
 	if err != nil {
 		return nil, err
 	}

@@ -39,7 +39,7 @@ type openScene struct {
 	shadows  *shadowing.Model
 
 	radios    sections[scenarios.Radio]
-	devices   sections[scenarios.Device]
+	devices   memo[string, readDevice]
 	labels    sections[scenarios.Labels]
 	codebooks memo[design, dataset.Codebook]
 	ratings   memo[ratingKey, *rating]
@@ -65,17 +65,10 @@ type openSceneReply struct {
 	Notes     []string                  `json:"notes"`
 }
 
-const manifestName = "manifest.json"
-
-func isScenario(source string) bool {
-	return slices.Contains([]string{".yaml", ".yml"}, strings.ToLower(filepath.Ext(source))) ||
-		filepath.Base(source) == manifestName || source != "" && !filepath.IsAbs(source)
-}
-
 func (s *server) openScene(ctx context.Context, request *openSceneRequest) (reply *openSceneReply, err error) {
 	opened, load := &openScene{loaded: new(schema.Scene), seed: 1}, (*openScene).loadFile
 	opened.ground = sync.OnceValue(func() *scene.Geometry { return scene.New(opened.loaded) })
-	if isScenario(request.Source) {
+	if request.Source != "" && scenarios.IsScenario(request.Source) {
 		load = (*openScene).loadScenario
 	}
 	reply, err = load(opened, ctx, request)
@@ -140,7 +133,7 @@ func (r *openSceneRequest) scenario(engines *registry.Registry) (*scenarios.Scen
 			sets = append(sets, fmt.Sprintf("%s.%s=%s", section, key, keys[key]))
 		}
 	}
-	if filepath.Base(r.Source) != manifestName {
+	if filepath.Base(r.Source) != "manifest.json" {
 		scenario, err := scenarios.Load(r.Source, sets, engines.Catalog())
 		if err == nil {
 			engines.Trust(scenario.Engines()...)
@@ -180,14 +173,19 @@ func (o *openScene) loadScenario(ctx context.Context, request *openSceneRequest)
 	}
 	o.loaded, o.geometry, o.seed = &stage.World.Scene, stage.Geometry, scenario.Seed
 	o.ground = func() *scene.Geometry { return stage.Geometry }
+	radio, labels := scenario.Radio, scenario.Labels
+	radio.Bands, labels.Band = nil, ""
 	reply := &openSceneReply{
-		Labels: scenarios.KeysOf(scenario.Labels), Receivers: scenarios.KeysOf(scenario.Receivers.Device),
+		Labels: scenarios.KeysOf(labels), Receivers: scenarios.KeysOf(scenario.Receivers.Device),
 		Stations: map[string]map[string]any{}, Notes: slices.Concat(stage.Warnings(), o.takeWeather(scenario)),
 	}
 	for name, station := range stage.Scenario.Stations {
 		reply.Stations[name] = scenarios.KeysOf(station.Device)
 	}
-	radio := scenario.Radio
+	if band := scenario.Labels.Band; band != "" {
+		reply.Notes = append(reply.Notes, fmt.Sprintf("the scenario labels its band %s, and a Scene traces the main carrier; "+
+			"for that band, give frequency=%g", band, scenario.Radio.Bands[band].FrequencyHz))
+	}
 	if own := scenarios.DefaultRadio().Engine; radio.Engine != own {
 		reply.Notes = append(reply.Notes, "a Scene is traced by the built-in engine, and not by "+radio.Engine)
 		radio.Engine, radio.Options = own, nil
@@ -196,12 +194,27 @@ func (o *openScene) loadScenario(ctx context.Context, request *openSceneRequest)
 	return reply, nil
 }
 
+var errOneCarrier = schema.BadInput("a trace has one carrier, so leave out band and bands, and trace with each band's frequency")
+
 func (o *openScene) radio(layers []string) (*scenarios.Radio, error) {
 	radio, err := o.radios.read("radio", layers)
-	if err == nil && radio.Engine != "builtin" {
+	switch {
+	case err != nil:
+		return nil, err
+	case radio.Engine != "builtin":
 		return nil, schema.BadInput("a Scene is traced by the built-in engine, so leave out engine=%q", radio.Engine)
+	case len(radio.Bands) > 0:
+		return nil, errOneCarrier
 	}
-	return radio, err
+	return radio, nil
+}
+
+func (o *openScene) labelling(layers []string) (*scenarios.Labels, error) {
+	labels, err := o.labels.read("labels", layers)
+	if err == nil && labels.Band != "" {
+		return nil, errOneCarrier
+	}
+	return labels, err
 }
 
 // prepare makes the geometry and the series ready for these settings.

@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"beamloom/internal/formats/numpy"
 	"beamloom/internal/propagation/shadowing"
 	"beamloom/scenarios"
 	"beamloom/schema"
+	"beamloom/schema/dataset"
 )
 
 // antennas are any number of devices of one design.
@@ -25,9 +27,39 @@ type end struct {
 	device *scenarios.Device
 }
 
+// readDevice is a design, with the checksums that its files had when it was read.
+type readDevice struct {
+	*scenarios.Device
+	checksums string
+}
+
+func checksumsOf(device *scenarios.Device) (checksums string) {
+	for _, file := range []string{device.PatternFile, device.Codebook.File} {
+		if file != "" {
+			sum, _ := dataset.Checksum(file) // if the file is gone, reading it again says so
+			checksums += sum
+		}
+	}
+	return checksums
+}
+
+// device reads a design again if one of its files has changed, as in a loop that improves a codebook.
+func (o *openScene) device(name string, layers []string) (*scenarios.Device, error) {
+	key := strings.Join(layers, "\n")
+	if known, found := o.devices[key]; found && known.checksums != checksumsOf(known.Device) {
+		delete(o.devices, key)
+	}
+	known, err := o.devices.get(key, func() (readDevice, error) {
+		device := new(scenarios.Device)
+		err := scenarios.ReadSection(device, who, name, layers...)
+		return readDevice{device, checksumsOf(device)}, err
+	})
+	return known.Device, err
+}
+
 func (o *openScene) ends(name string, groups []antennas) (ends []end, err error) {
 	for _, group := range groups {
-		device, err := o.devices.read(name, group.Keys)
+		device, err := o.device(name, group.Keys)
 		if err != nil {
 			return nil, err
 		}
