@@ -231,6 +231,7 @@ func TestRefusals(t *testing.T) {
 		"extends: tiny\nepisodes: 2.5":                    "not a whole number",
 		"extends: tiny\nepisodes:":                        "has no value",
 		"extends: tiny\ninterval: 0,05":                   "has a comma",
+		"extends: tiny\nweather:\n  rain: 2,5mm/h":        "write 2.5mm/h or [2, 5mm/h]",
 		"extends: tiny\ninterval: .nan":                   "not a number",
 		"extends: tiny\nradoi: null":                      `did you mean "radio"?`,
 		"extends: tiny\nscene: {file: a.xml}":             "there is no file",

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -319,6 +320,9 @@ func listItems(n *node) []*node {
 	return items
 }
 
+// numberOrPair matches a list without its brackets that could as well have a decimal comma, such as 2,5.
+var numberOrPair = regexp.MustCompile(`^\d+,\d\d?[^\d,.]*$`)
+
 func (r *reader) readList(key string, n *node, f field) {
 	items := listItems(n)
 	if n.shape == mapping || f.value.Kind() == reflect.Array && len(items) != f.value.Len() {
@@ -326,6 +330,11 @@ func (r *reader) readList(key string, n *node, f field) {
 		return
 	}
 	if f.value.Kind() == reflect.Slice {
+		if f.value.Type().Elem().Kind() == reflect.Float64 && n.shape == scalar && numberOrPair.MatchString(n.text) {
+			r.fault(n.origin, key, "%v may be one number or two; write %s or [%s]", n,
+				strings.Replace(n.text, ",", ".", 1), strings.Replace(n.text, ",", ", ", 1))
+			return
+		}
 		f.value.Set(reflect.MakeSlice(f.value.Type(), len(items), len(items)))
 	}
 	for i, item := range items {

@@ -25,7 +25,7 @@ import (
 var argumentCompleters = map[string]cobra.CompletionFunc{
 	"SCENARIO": completeScenario, "PRESET": words(scenarios.Presets()...), "DIR": folders, "SOURCE...": anyFile,
 	"FORMAT": words(exchange.ImportFormats...), "[ENGINE...]": listed(engineNames),
-	"SCENE": filesEnding("xml", "osm", "obj", "ply", "setup", "city", "ter", "object", "flp"),
+	"SCENE": filesEnding(strings.Fields("xml osm pbf json gz bz2 gltf glb obj ply setup city ter object flp yaml yml")...),
 }
 
 // flagCompleters has flags by name, and by command and name where one command differs from the rest.

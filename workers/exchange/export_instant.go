@@ -5,8 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 
@@ -15,11 +13,13 @@ import (
 	"beamloom/internal/formats/mitsuba"
 	"beamloom/internal/formats/pcd"
 	"beamloom/internal/formats/scenefile"
+	"beamloom/internal/propagation/shadowing"
 	"beamloom/internal/scene/body"
 	"beamloom/internal/scene/material"
 	"beamloom/scenarios"
 	"beamloom/schema"
 	"beamloom/schema/dataset"
+	"beamloom/workers/labelled"
 )
 
 // instant returns the links of the chosen snapshot, which defaults to the first that has any.
@@ -60,11 +60,11 @@ func (e *export) instant(columns ...string) (samples []*dataset.Sample, err erro
 
 // loadScene reads the dataset's static scene, for whoever needs it.
 func (e *export) loadScene(who string) (*schema.Scene, error) {
-	path := filepath.Join(e.Dataset.Dir, "scene", mitsuba.SceneName)
-	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+	scene, err := labelled.LoadScene(e.Dataset)
+	if errors.Is(err, fs.ErrNotExist) {
 		return nil, schema.BadInput("%s needs the scene, %w", who, dataset.ErrAbsent)
 	}
-	return scenefile.Load(path, nil)
+	return scene, err
 }
 
 // still is one instant, as a ray tracer takes it.
@@ -84,7 +84,15 @@ func (e *export) loadStill() (*still, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &still{scene: scene, settings: e.Scenario.Radio.Settings(), vehicles: samples[0].Vehicles}
+	s := &still{scene: scene, settings: e.Scenario.Radio.Settings()}
+	var soft []schema.Vehicle
+	s.vehicles, soft = shadowing.Split(samples[0].Vehicles)
+	if len(soft) > 0 {
+		e.note("Left out: %d pedestrians, cyclists and drones, which weaken the dataset's paths and reflect nothing.", len(soft))
+	}
+	if e.Scenario.Weather != nil && len(e.Scenario.Weather.RainMmPerH)+len(e.Scenario.Weather.VisibilityM) > 0 {
+		e.note("Left out: the loss in rain and fog.")
+	}
 	add := func(to *[]schema.Antenna, name string, positionM schema.Vec3, yawRad float64) {
 		device := e.Scenario.Receivers.Device
 		if station, isStation := e.Scenario.Stations[name]; isStation && to == &s.transmitters {
@@ -177,6 +185,9 @@ func (e *export) insite(dir string) error {
 		if err := writer.CheckAntenna(antenna); err != nil {
 			return err
 		}
+	}
+	if plants := len(s.scene.Plants); plants > 0 {
+		e.note("Left out: %d plants, which weaken the dataset's paths.", plants)
 	}
 	txSlots, rxSlots, err := writer.Write(dir, s.vehicles, s.transmitters, s.receivers)
 	if err != nil {

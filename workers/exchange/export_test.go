@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"beamloom/internal/formats/insite"
@@ -50,6 +51,20 @@ func TestASnapshotTracesToItsOwnPaths(t *testing.T) {
 	options.Format = "insite"
 	project := must.Get(insite.Load(filepath.Join(exported(t, tiny(t), options), insite.StudyFile), nil))
 	check(project.Scene, schema.Link{Tx: project.Study.Transmitters[0].Antennas[0], Rx: project.Study.Receivers[0].Antennas[0]})
+}
+
+func TestASnapshotHasNoPeopleOfMetal(t *testing.T) {
+	dir := fresh(t)
+	generate(t, dir, "episodes=1", "traffic.snapshots=1", "sensors=null", "vehicles.walker={class: pedestrian}", "weather.rain=5")
+	all := allLinks(t, must.Get(labelled.Open(dir, "")))[0].Vehicles
+	onRoad := len(slices.DeleteFunc(slices.Clone(all), func(v schema.Vehicle) bool { return v.Class != schema.RoadVehicle }))
+	result := must.Get(Export(t.Context(), dir, ExportOptions{Format: "sionna", Out: fresh(t)}))
+	meshes := must.Get(scenefile.Load(filepath.Join(result.Path, "scene.xml"), nil)).Meshes
+	meshes = slices.DeleteFunc(meshes, func(m schema.Mesh) bool { return !strings.Contains(m.Name, "vehicle-") })
+	notes := strings.Join(result.Notes, " ")
+	if onRoad == len(all) || len(meshes) != onRoad || !strings.Contains(notes, "pedestrians") || !strings.Contains(notes, "rain") {
+		t.Errorf("%d of %d are road vehicles, and the export has %d, with the notes %q", onRoad, len(all), len(meshes), notes)
+	}
 }
 
 func TestACloudLiesOnTheWorld(t *testing.T) {

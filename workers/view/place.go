@@ -8,13 +8,13 @@ import (
 	"math"
 	"net/url"
 
-	"beamloom/internal/formats/scenefile"
 	"beamloom/internal/scene"
 	"beamloom/internal/scene/body"
 	"beamloom/internal/sketch"
 	"beamloom/scenarios"
 	"beamloom/schema"
 	"beamloom/schema/dataset"
+	"beamloom/workers/labelled"
 )
 
 // place is the static world. An import may lack any part of it.
@@ -37,7 +37,7 @@ func loadPlace(d *dataset.Dataset) *place {
 			p.road = scenario.Road.Level()
 		}
 	}
-	switch stored, err := loadScene(d); {
+	switch stored, err := labelled.LoadScene(d); {
 	case err == nil:
 		p.Scene, p.geometry = *stored, scene.New(stored)
 		p.bodies = p.geometry.Bodies
@@ -45,15 +45,6 @@ func loadPlace(d *dataset.Dataset) *place {
 		p.note = fmt.Sprintf("The scene is not shown: %v", err)
 	}
 	return p
-}
-
-// loadScene refuses a scene that is not the one in which the rays were traced.
-func loadScene(d *dataset.Dataset) (*schema.Scene, error) {
-	file, err := d.SceneFile()
-	if err != nil {
-		return nil, err
-	}
-	return scenefile.LoadConfined(file)
 }
 
 func (p *place) onGround(pointM schema.Vec3) schema.Vec3 {

@@ -1,7 +1,7 @@
 package label
 
 import (
-	"encoding/json"
+	"cmp"
 	"slices"
 	"strings"
 
@@ -15,22 +15,12 @@ func Changes(data *dataset.Dataset, name string) (sets []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	var sections map[string]json.RawMessage
-	for _, text := range []json.RawMessage{data.Scenario, set.Settings} {
-		if err := json.Unmarshal(text, &sections); err != nil {
-			return nil, err
-		}
+	traced, tracedErr := scenarios.FromResolved(data.Scenario, nil, nil)
+	wanted, err := withSettings(data.Scenario, set.Settings)
+	if err := cmp.Or(tracedErr, err); err != nil {
+		return nil, err
 	}
-	merged, _ := json.Marshal(sections)
-	var resolved []json.RawMessage
-	for _, text := range []json.RawMessage{data.Scenario, merged} {
-		scenario, err := scenarios.FromResolved(text, nil, nil)
-		if err != nil {
-			return nil, err
-		}
-		resolved = append(resolved, scenario.Resolved())
-	}
-	for _, d := range scenarios.Differences(resolved[0], resolved[1]) {
+	for _, d := range scenarios.Differences(traced.Resolved(), wanted.Resolved()) {
 		sets = append(sets, d.Key+"="+d.After)
 	}
 	// What is removed goes first, since a key may take another's place.
