@@ -57,24 +57,38 @@ func (a Array) appendResponse(to []complex128, w *wave) []complex128 {
 	return to
 }
 
-// overlap is the sum over the elements of one wave's response times the conjugate of the other's, which along each
-// axis is a geometric series.
-func (a *Array) overlap(w, conjugated *wave) complex128 {
-	product := complex(1, 0)
-	for axis, count := range &a.Elements {
-		if count == 1 {
-			continue
+// waveList holds waves by axis, so that vector instructions can take several at once.
+type waveList [3]struct{ steps, spans []complex128 }
+
+func (l *waveList) set(a Array, waves []wave) {
+	for axis := range l {
+		along := &l[axis]
+		along.steps, along.spans = along.steps[:0], along.spans[:0]
+		for i := 0; i < len(waves) && a.Elements[axis] > 1; i++ {
+			along.steps, along.spans = append(along.steps, waves[i][axis].step), append(along.spans, waves[i][axis].span)
 		}
-		ratio := w[axis].step * cmplx.Conj(conjugated[axis].step)
-		if gap := schema.Power(ratio - 1); gap > 1e-6 {
-			product *= scale((w[axis].span*cmplx.Conj(conjugated[axis].span)-1)*cmplx.Conj(ratio-1), 1/gap)
-			continue
-		}
-		var sum complex128 // the closed form is 0/0 here
-		for range count {
-			sum = sum*ratio + 1
-		}
-		product *= sum
 	}
-	return product
+}
+
+// overlaps sets, for each of the list's first waves, the sum over the elements of its response times the conjugate of
+// the other wave's.
+func (a *Array) overlaps(sums []complex128, list *waveList, conjugated *wave) {
+	for i := range sums {
+		sums[i] = 1
+	}
+	for axis, count := range &a.Elements {
+		if count > 1 {
+			timesSeries(sums, list[axis].steps, list[axis].spans, cmplx.Conj(conjugated[axis].step), cmplx.Conj(conjugated[axis].span), count)
+		}
+	}
+}
+
+// leastGap is the squared distance of a ratio from 1 under which the closed form of its series is 0/0.
+const leastGap = 1e-6
+
+func hasClosedSeries(ratio complex128) bool { return schema.Power(ratio-1) > leastGap }
+
+// closedSeries is the sum of a ratio's first powers, given the next one.
+func closedSeries(ratio, next complex128) complex128 {
+	return scale((next-1)*cmplx.Conj(ratio-1), 1/schema.Power(ratio-1))
 }

@@ -101,12 +101,25 @@ func (r *Rater) termsPower() (total float64) {
 	return total * unit * unit
 }
 
+// closedPower is termsPower for a link with a closed form. By Parseval's theorem the mean over the subcarriers is a sum
+// over the taps.
 func (r *Rater) closedPower(s *dataset.Sample) (total float64) {
+	r.factors = r.factors[:0]
+	for i := range s.Paths {
+		r.factors = append(r.factors, s.Paths[i].Gain)
+	}
+	r.tx.listed.set(r.tx.Array, r.tx.waves)
+	r.rx.listed.set(r.rx.Array, r.rx.waves)
 	for i := 0; i < len(s.Paths) && !r.halted(); i++ {
-		for j := range i + 1 {
-			// By Parseval's theorem the mean over the subcarriers is a sum over the taps.
-			term := floats.Dot(r.tapsOf(i), r.tapsOf(j)) * real(s.Paths[i].Gain*cmplx.Conj(s.Paths[j].Gain)*
-				r.tx.overlap(&r.tx.waves[i], &r.tx.waves[j])*r.rx.overlap(&r.rx.waves[i], &r.rx.waves[j]))
+		for _, e := range r.ends() {
+			e.overlapping = resized(e.overlapping, i+1)
+			e.overlaps(e.overlapping, &e.listed, &e.waves[i])
+		}
+		r.dots = resized(r.dots, i+1)
+		dotRealRows(r.dots, r.tapsOf(i), r.taps)
+		conjugate, gains, tx, rx := cmplx.Conj(r.factors[i]), r.factors[:i+1], r.tx.overlapping[:i+1], r.rx.overlapping[:i+1]
+		for j, dot := range r.dots {
+			term := dot * real(gains[j]*conjugate*tx[j]*rx[j])
 			if j < i {
 				term *= 2
 			}

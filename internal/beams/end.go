@@ -16,8 +16,9 @@ const (
 type end struct {
 	*device
 	frame      schema.Frame
-	directions []vec  // for each path, in the device's frame
-	waves      []wave // for each path, as a plane wave
+	directions []vec    // for each path, in the device's frame
+	waves      []wave   // for each path, as a plane wave
+	listed     waveList // the same, where the link has a closed form
 
 	terms     int
 	asBeams   bool         // whether the terms are kept as gains, or as responses
@@ -31,9 +32,9 @@ type end struct {
 	tips     []tip
 
 	// Of the path in hand: the measured beams' amplitudes, and working space.
-	amplitudes         []float64
-	plane, projections []complex128
-	narrowed, onPorts  []complex64
+	amplitudes                      []float64
+	plane, overlapping, projections []complex128
+	narrowed, onPorts               []complex64
 	// The responses of the terms whose gains are still due, and working space.
 	waiting, weighed []complex64
 }
@@ -81,16 +82,18 @@ func (e *end) place(wavelengthM float64) {
 // formBeams takes each path for a term, in closed form where a beam allows that.
 func (e *end) formBeams(halted func() bool) {
 	e.makeRoom(len(e.waves), true)
-	for i := 0; i < len(e.waves) && !halted(); i++ {
-		var response []complex128
-		if e.anyWeighted {
-			response = e.planeResponse(i)
+	e.listed.set(e.Array, e.waves)
+	for b := 0; b < len(e.beams) && !halted(); b++ {
+		if beam := &e.beams[b]; beam.weights == nil {
+			e.overlaps(e.gainsOf(b), &e.listed, &beam.wave)
+			cmplxs.Scale(beam.factor, e.gainsOf(b))
 		}
+	}
+	for i := 0; e.anyWeighted && i < len(e.waves) && !halted(); i++ {
+		response := e.planeResponse(i)
 		for b := range e.beams {
-			if beam := &e.beams[b]; beam.weights == nil {
-				e.gains[b*e.terms+i] = beam.factor * e.overlap(&e.waves[i], &beam.wave)
-			} else {
-				e.gains[b*e.terms+i] = cmplxs.Dot(beam.weights, response)
+			if weights := e.beams[b].weights; weights != nil {
+				e.gains[b*e.terms+i] = cmplxs.Dot(weights, response)
 			}
 		}
 	}

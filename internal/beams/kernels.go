@@ -1,9 +1,12 @@
 package beams
 
 import (
+	"math"
+
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/cblas64"
 	"gonum.org/v1/gonum/cmplxs"
+	"gonum.org/v1/gonum/floats"
 
 	"beamloom/schema"
 )
@@ -13,6 +16,15 @@ var multiply, widen, dotRows, compound = multiplyPortable, widenPortable, dotRow
 
 // The loops over an array's elements and a link's terms, which have twins for AVX-512.
 var sampleFront, formWave, sumOfTriples = sampleFrontPortable, formWavePortable, sumOfTriplesPortable
+
+// The loops over a link's paths. Their twins for AVX-512 round as they do, so a label set's fingerprint is the same with both.
+var (
+	timesSeries, formPulses, sumRows          = timesSeriesPortable, formPulsesPortable, sumRowsPortable
+	measureGains, narrowProducts, dotRealRows = measureGainsPortable, narrowProductsPortable, dotRealRowsPortable
+)
+
+// realBlock divides the length of the rows that dotRealRows is quickest with.
+const realBlock = 4
 
 // elementBlock divides the length of the slices that sampleFront and formWave take.
 const elementBlock = 8
@@ -78,4 +90,61 @@ func sumOfTriplesPortable(a, b, c []complex64) (sum float64) {
 		sum += real(complex128(a[i]) * complex128(b[i]) * complex128(c[i]))
 	}
 	return sum
+}
+
+// timesSeriesPortable multiplies each product by the sum of the first count powers of its step times another. A span is a
+// step to the power of count.
+func timesSeriesPortable(products, steps, spans []complex128, step, span complex128, count int) {
+	for i := range products {
+		ratio := steps[i] * step
+		if hasClosedSeries(ratio) {
+			products[i] *= closedSeries(ratio, spans[i]*span)
+			continue
+		}
+		var sum complex128
+		for range count {
+			sum = sum*ratio + 1
+		}
+		products[i] *= sum
+	}
+}
+
+// formPulsesPortable gives each delay an equal part of the taps, and sets that to its pulse as addPulse folds it.
+func formPulsesPortable(taps, delays []float64, rollOff float64, count int) {
+	clear(taps)
+	for i, delay := range delays {
+		size := len(taps) / len(delays)
+		addPulse(taps[i*size:][:size], delay, rollOff, count)
+	}
+}
+
+// sumRowsPortable sums the matrix's rows, each times its a·b.
+func sumRowsPortable(sums, a, b, matrix []complex128) {
+	clear(sums)
+	for i := range a {
+		cmplxs.AddScaled(sums, a[i]*b[i], matrix[i*len(sums):][:len(sums)])
+	}
+}
+
+// measureGainsPortable sets each magnitude to |gain|·√strength, and raises its peak to that.
+func measureGainsPortable(magnitudes, peaks []float64, gains []complex128, strengths []float64) {
+	for i, gain := range gains {
+		magnitudes[i] = math.Sqrt(schema.Power(gain) * strengths[i])
+		if magnitudes[i] > peaks[i] {
+			peaks[i] = magnitudes[i]
+		}
+	}
+}
+
+func narrowProductsPortable(products []complex64, a, b []complex128) {
+	for i := range products {
+		products[i] = complex64(a[i] * b[i])
+	}
+}
+
+// dotRealRowsPortable sets each of dots to the vector times that row of the matrix.
+func dotRealRowsPortable(dots, vector, matrix []float64) {
+	for row := range dots {
+		dots[row] = floats.Dot(vector, matrix[row*len(vector):][:len(vector)])
+	}
 }

@@ -9,6 +9,8 @@ import (
 
 func useAVX512() {
 	multiply, sampleFront, formWave, sumOfTriples = multiplyWide, sampleFrontWide, formWaveWide, sumOfTriplesWide
+	timesSeries, formPulses, sumRows = timesSeriesWide, formPulsesWide, sumRowsWide
+	measureGains, narrowProducts, dotRealRows = measureGainsWide, narrowProductsWide, dotRealRowsWide
 }
 
 var (

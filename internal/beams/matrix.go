@@ -206,3 +206,28 @@ func quickLog1p(x float64) float64 {
 	}
 	return math.Log(1 + x)
 }
+
+// layOutGains readies respondToBeam for the loaded link.
+func (r *Rater) layOutGains() {
+	m, terms, rxBeams := &r.matrix, r.tx.terms, len(r.rx.beams)
+	m.right = resized(m.right, terms*rxBeams)
+	for beam := range rxBeams {
+		for term, gain := range r.rx.gainsOf(beam) {
+			m.right[term*rxBeams+beam] = complex64(gain)
+		}
+	}
+}
+
+// respondToBeam returns the response on each subcarrier, then each receiving beam, times a factor.
+func (r *Rater) respondToBeam(txBeam int, factor float64) []complex64 {
+	m, count, terms, rxBeams := &r.matrix, r.recipe.Subcarriers, r.tx.terms, len(r.rx.beams)
+	m.left, m.product = resized(m.left, count*terms), resized(m.product, count*rxBeams)
+	for term, gain := range r.tx.gainsOf(txBeam) {
+		gain = scale(gain, factor)
+		for k, response := range r.spectra[term*count:][:count] {
+			m.left[k*terms+term] = complex64(gain * response)
+		}
+	}
+	multiply(m.product, m.left, m.right, terms, rxBeams)
+	return m.product
+}

@@ -3,6 +3,7 @@ package beams
 import (
 	"math"
 	"math/cmplx"
+	"reflect"
 	"slices"
 	"testing"
 
@@ -138,6 +139,59 @@ func TestTheLoopsOverElementsAgreeWithTheirPortableTwins(t *testing.T) {
 		a, b, c := wave[:19], wave[2:21], wave[5:]
 		if got, want := sumOfTriples(a, b, c), sumOfTriplesPortable(a, b, c); math.Abs(got-want) > 1e-4 {
 			t.Errorf("the sum is %g, want %g", got, want)
+		}
+	}
+}
+
+// A label set's fingerprint holds the noise level to the last digit, so these twins must round alike.
+func TestTheLoopsOverPathsGiveWhatTheirPortableTwinsGive(t *testing.T) {
+	random := schema.Random(1, "paths")
+	reals := func(count int) []float64 {
+		values := make([]float64, count)
+		for i := range values {
+			values[i] = random.Float64()
+		}
+		return values
+	}
+	noise := func(count int) []complex128 { return numpy.View[complex128](numpy.Bytes(reals(2 * count)...)) }
+	for _, paths := range []int{1, 5, 8, 27, 100} {
+		const elements, subcarriers, rows = 12, 32, 7
+		var steps, spans []complex128
+		delays := reals(paths)
+		for i := range paths {
+			rad := 0.7 + float64(i%3)*random.Float64() // a third of the series have no closed form
+			steps, spans = append(steps, phasor(rad)), append(spans, phasor(elements*rad))
+			delays[i] *= 40
+			if i%7 == 6 { // a tap falls on a singular point
+				delays[i] = math.Round(2*delays[i]) / 2
+			}
+		}
+		a, b, matrix, strengths, table := noise(paths), noise(paths), noise(paths*subcarriers), reals(paths), reals(rows*paths)
+		type results struct {
+			Products, Sums          []complex128
+			Narrowed                []complex64
+			Taps, Magnitudes, Peaks []float64
+			Dots                    [rows]float64
+		}
+		var got, want results
+		for _, r := range []*results{&got, &want} {
+			*r = results{Products: slices.Clone(a), Sums: noise(subcarriers), Narrowed: make([]complex64, paths),
+				Taps: reals(paths * subcarriers), Magnitudes: reals(paths), Peaks: slices.Clone(table[:paths])}
+		}
+		timesSeries(got.Products, steps, spans, phasor(-0.7), phasor(-0.7*elements), elements)
+		timesSeriesPortable(want.Products, steps, spans, phasor(-0.7), phasor(-0.7*elements), elements)
+		formPulses(got.Taps, delays, 0.2, 56)
+		formPulsesPortable(want.Taps, delays, 0.2, 56)
+		sumRows(got.Sums, a, b, matrix)
+		sumRowsPortable(want.Sums, a, b, matrix)
+		measureGains(got.Magnitudes, got.Peaks, a, strengths)
+		measureGainsPortable(want.Magnitudes, want.Peaks, a, strengths)
+		narrowProducts(got.Narrowed, a, b)
+		narrowProductsPortable(want.Narrowed, a, b)
+		dotRealRows(got.Dots[:], strengths, table)
+		dotRealRowsPortable(want.Dots[:], strengths, table)
+		if !reflect.DeepEqual(got, want) {
+			t.Errorf("%d paths: got %v, want %v", paths, got, want)
 		}
 	}
 }

@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"context"
 	"math"
-	"math/cmplx"
 	"slices"
 
-	"gonum.org/v1/gonum/cmplxs"
 	"gonum.org/v1/gonum/dsp/fourier"
 	"gonum.org/v1/gonum/floats"
 
@@ -63,12 +61,14 @@ type Rater struct {
 	taps      []float64    // for each path, then each subcarrier
 	spectra   []complex128 // for each term, then each subcarrier. They include the paths' gains.
 	strengths []float64    // each spectrum's root mean square
-	// bySubcarrier, unless it is empty, is spectra transposed, and conjugates has a pair's factor for each term.
-	bySubcarrier, conjugates []complex128
-	nullPower                float64
-	response                 []complex128
-	fft                      *fourier.FFT
-	search                   searchSpace
+	delays    []float64    // each path's after the first arrival, in taps
+	// Working space, with a number for each term.
+	factors   []complex128
+	dots      []float64
+	nullPower float64
+	response  []complex128
+	fft       *fourier.FFT
+	search    searchSpace
 	// table, unless it is empty, has each pair's response on each subcarrier, in place of gains and spectra.
 	table     []complex128
 	matrix    matrixSpace
@@ -113,12 +113,12 @@ func (r *Rater) aim(s *dataset.Sample) {
 func (r *Rater) loadPaths(s *dataset.Sample) {
 	r.aim(s)
 	r.taps = resized(r.taps, len(s.Paths)*r.recipe.Subcarriers)
-	clear(r.taps)
 	firstS, lastS := DelayRange(s.Paths)
+	r.delays = r.delays[:0]
 	for i := range s.Paths {
-		addPulse(r.tapsOf(i), (s.Paths[i].DelayS-firstS)*r.recipe.BandwidthHz, r.recipe.RollOff,
-			int(math.Ceil((lastS-firstS)*r.recipe.BandwidthHz))+tailTaps)
+		r.delays = append(r.delays, (s.Paths[i].DelayS-firstS)*r.recipe.BandwidthHz)
 	}
+	formPulses(r.taps, r.delays, r.recipe.RollOff, int(math.Ceil((lastS-firstS)*r.recipe.BandwidthHz))+tailTaps)
 }
 
 // DelayRange returns the delays of the first and the last arrival.
@@ -138,7 +138,7 @@ func (r *Rater) tapsOf(path int) []float64 {
 
 // Load makes the sample's link the one that Rate and Best answer for.
 func (r *Rater) Load(s *dataset.Sample) {
-	r.tx.device, r.rx.device, r.table, r.bySubcarrier = r.transmitter(s.Station), r.receiver, r.table[:0], r.bySubcarrier[:0]
+	r.tx.device, r.rx.device, r.table = r.transmitter(s.Station), r.receiver, r.table[:0]
 	switch r.recipe.From {
 	case "":
 		r.loadTerms(s)
@@ -158,7 +158,6 @@ func (r *Rater) loadTerms(s *dataset.Sample) {
 	default:
 		r.loadPaths(s)
 		r.formTerms(s, r.throughPulse, true)
-		r.turnSpectra()
 	}
 	if r.halted() {
 		r.tx.terms, r.rx.terms, r.strengths = 0, 0, r.strengths[:0]
@@ -191,21 +190,10 @@ func (r *Rater) SNR(pair int) float64 {
 // respond fills in the pair's response on each subcarrier and returns its mean power.
 func (r *Rater) respond(txBeam, rxBeam int) float64 {
 	response := r.response
-	switch {
-	case len(r.table) > 0:
+	if len(r.table) > 0 {
 		copy(response, r.table[(txBeam*len(r.rx.beams)+rxBeam)*len(response):])
-	case len(r.bySubcarrier) > 0:
-		rxGains := r.rx.gainsOf(rxBeam)
-		for i, txGain := range r.tx.gainsOf(txBeam) {
-			r.conjugates[i] = cmplx.Conj(txGain * rxGains[i])
-		}
-		dotRows(response, r.conjugates, r.bySubcarrier)
-	default:
-		clear(response)
-		rxGains := r.rx.gainsOf(rxBeam)
-		for i, txGain := range r.tx.gainsOf(txBeam) {
-			cmplxs.AddScaled(response, txGain*rxGains[i], r.spectra[i*len(response):][:len(response)])
-		}
+	} else {
+		sumRows(response, r.tx.gainsOf(txBeam), r.rx.gainsOf(rxBeam), r.spectra)
 	}
 	total := 0.0
 	for _, value := range response {

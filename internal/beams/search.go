@@ -3,10 +3,6 @@ package beams
 import (
 	"math"
 	"slices"
-
-	"gonum.org/v1/gonum/floats"
-
-	"beamloom/schema"
 )
 
 // Scores that differ by less than this share are tied. Rounding then cannot choose between two beams that a path
@@ -32,8 +28,9 @@ func (c candidate) beats(other candidate) bool {
 
 // bounds holds the magnitudes of one end's gains, from which the search bounds a pair's amplitude.
 type bounds struct {
-	magnitudes []float64 // for each beam, then each term
+	magnitudes []float64 // for each beam, then each term, with zeros up to a whole realBlock
 	peaks      []float64 // each term's greatest magnitude
+	scores     []float64 // working space, for each beam
 	// order has the beams, each with the most that any pair of it can reach, highest first.
 	order []candidate
 }
@@ -48,25 +45,22 @@ type searchSpace struct {
 
 // measure gives each end the square root of a term's strength, so that their product carries all of it.
 func (b *bounds) measure(e *end, strengths []float64) {
-	b.magnitudes, b.peaks = resized(b.magnitudes, len(e.gains)), resized(b.peaks, len(strengths))
+	width := roundUp(len(strengths), realBlock)
+	b.magnitudes, b.peaks, b.scores = resized(b.magnitudes, len(e.beams)*width), resized(b.peaks, width), resized(b.scores, len(e.beams))
 	clear(b.peaks)
 	for beam := range e.beams {
-		magnitudes := b.of(beam)
-		for i, gain := range e.gainsOf(beam) {
-			magnitudes[i] = math.Sqrt(schema.Power(gain) * strengths[i])
-			if magnitudes[i] > b.peaks[i] {
-				b.peaks[i] = magnitudes[i]
-			}
-		}
+		measureGains(b.of(beam), b.peaks, e.gainsOf(beam), strengths)
+		clear(b.of(beam)[len(strengths):])
 	}
 }
 
 func (b *bounds) of(beam int) []float64 { return b.magnitudes[beam*len(b.peaks):][:len(b.peaks)] }
 
-func (b *bounds) rank(beams int, other *bounds) {
+func (b *bounds) rank(other *bounds) {
 	b.order = b.order[:0]
-	for beam := range beams {
-		b.order = append(b.order, candidate{beam, floats.Dot(b.of(beam), other.peaks)})
+	dotRealRows(b.scores, other.peaks, b.magnitudes)
+	for beam, score := range b.scores {
+		b.order = append(b.order, candidate{beam, score})
 	}
 	sortByScore(b.order)
 }
@@ -110,25 +104,25 @@ func (r *Rater) bestWithinBounds(count int) {
 	s := &r.search
 	s.tx.measure(&r.tx, r.strengths)
 	s.rx.measure(&r.rx, r.strengths)
-	s.tx.rank(len(r.tx.beams), &s.rx)
-	s.rx.rank(len(r.rx.beams), &s.tx)
+	s.tx.rank(&s.rx)
+	s.rx.rank(&s.tx)
 	s.laidOut = false
 	needed := 0.0 // the amplitude under which a pair cannot enter the list
 	for _, tx := range s.tx.order {
 		if tx.score < needed || r.halted() {
 			break
 		}
-		txMagnitudes := s.tx.of(tx.number)
+		dotRealRows(s.rx.scores, s.tx.of(tx.number), s.rx.magnitudes)
 		s.open = s.open[:0]
 		for _, rx := range s.rx.order {
 			if rx.score < needed {
 				break
 			}
-			if most := floats.Dot(txMagnitudes, s.rx.of(rx.number)); most >= needed {
+			if most := s.rx.scores[rx.number]; most >= needed {
 				s.open = append(s.open, candidate{rx.number, most})
 			}
 		}
-		if r.screens(len(s.open)) {
+		if len(s.open) > 1 && r.tx.terms >= leastScreened {
 			r.screen(tx.number, s.open)
 		}
 		for _, rx := range s.open {

@@ -101,21 +101,3 @@ func (r *Rater) addWave(path *schema.Path, responses [2][]complex64, spectrum []
 		r.strengths = append(r.strengths, math.Sqrt(powerOf(own)/float64(len(own))))
 	}
 }
-
-// turnSpectra lets a pair's response be one product of a matrix, which is quicker where there are many terms and few
-// subcarriers.
-func (r *Rater) turnSpectra() {
-	const mostSubcarriers = 64
-	count, width := r.recipe.Subcarriers, (len(r.strengths)+1)&^1 // the vector code takes terms in twos
-	if count > mostSubcarriers {
-		return
-	}
-	r.bySubcarrier, r.conjugates = resized(r.bySubcarrier, count*width), resized(r.conjugates, width)
-	clear(r.bySubcarrier)
-	clear(r.conjugates)
-	for term := range r.strengths {
-		for k, value := range r.spectra[term*count:][:count] {
-			r.bySubcarrier[k*width+term] = value
-		}
-	}
-}
