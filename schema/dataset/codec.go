@@ -24,11 +24,23 @@ type levels struct{ repetition, definition, depth int }
 type leaf struct {
 	values []parquet.Value
 	column int
-	wanted bool
+	// wanted is for reading, and ofBytes for writing.
+	wanted, ofBytes bool
 }
 
 func (l *leaf) push(value parquet.Value, at levels) {
 	l.values = append(l.values, value.Level(at.repetition, at.definition, l.column))
+}
+
+// listLength counts the elements of the list at this depth that the first value begins.
+func (l *leaf) listLength(depth int) int {
+	count := 1
+	for i := 1; i < len(l.values) && l.values[i].RepetitionLevel() >= depth; i++ {
+		if l.values[i].RepetitionLevel() == depth {
+			count++
+		}
+	}
+	return count
 }
 
 func pushNulls(leaves []leaf, at levels) {
@@ -89,7 +101,7 @@ var (
 	// An encodedBlob is compressed already. The dictionary stores it once for all the links that share it.
 	encodedBlob = byteString(parquet.Compressed(
 		parquet.Encoded(parquet.Leaf(parquet.ByteArrayType), &parquet.RLEDictionary), &parquet.Uncompressed))
-	vector = sequence(number, func(*schema.Vec3) int { return 3 }, coordinate)
+	vector = sequence(number, func(*schema.Vec3) int { return 3 }, func(*schema.Vec3, int) {}, coordinate)
 )
 
 func coordinate(v *schema.Vec3, axis int) *float64 {
@@ -102,8 +114,8 @@ func coordinate(v *schema.Vec3, axis int) *float64 {
 	return &v.Z
 }
 
-// sequence is a Parquet list. When decoding, element is asked for each index in turn and may grow the value.
-func sequence[T, E any](of codec[E], length func(*T) int, element func(*T, int) *E) codec[T] {
+// sequence is a Parquet list. When decoding, resize makes room for its elements.
+func sequence[T, E any](of codec[E], length func(*T) int, resize func(*T, int), element func(*T, int) *E) codec[T] {
 	return codec[T]{
 		node:   parquet.List(of.node),
 		leaves: of.leaves,
@@ -125,7 +137,9 @@ func sequence[T, E any](of codec[E], length func(*T) int, element func(*T, int) 
 				return
 			}
 			inner := levels{definition: at.definition + 1, depth: at.depth + 1}
-			for i := 0; i == 0 || len(shape.values) > 0 && shape.values[0].RepetitionLevel() == inner.depth; i++ {
+			count := shape.listLength(inner.depth)
+			resize(value, count)
+			for i := range count {
 				of.get(element(value, i), from, inner)
 			}
 		},
@@ -133,15 +147,8 @@ func sequence[T, E any](of codec[E], length func(*T) int, element func(*T, int) 
 }
 
 func list[E any](of codec[E]) codec[[]E] {
-	return sequence(of, func(s *[]E) int { return len(*s) }, func(s *[]E, i int) *E {
-		if i == len(*s) {
-			if i == 0 {
-				*s = make([]E, 0, 5)
-			}
-			*s = append(*s, *new(E))
-		}
-		return &(*s)[i]
-	})
+	return sequence(of, func(s *[]E) int { return len(*s) }, func(s *[]E, count int) { *s = make([]E, count) },
+		func(s *[]E, i int) *E { return &(*s)[i] })
 }
 
 // nullable writes null where present is false. Decoding a null leaves the value as it is.

@@ -15,7 +15,6 @@ type encoder[T any] struct {
 	codec           codec[T]
 	table           *parquet.GenericWriter[any]
 	leaves          []leaf
-	row             [1]parquet.Row
 	rows, rowsBytes int // of the open row group
 }
 
@@ -27,9 +26,9 @@ func newEncoder[T any](to io.Writer, fields []field[T], options ...parquet.Write
 		parquet.DataPageStatistics(false), parquet.PageBufferSize(64<<10), parquet.WriteBufferSize(256<<10),
 	)
 	for i, columnPath := range layout.Columns() {
-		e.leaves = append(e.leaves, leaf{column: i})
-		// Bounds would copy whole blobs into the footer, and nobody filters on the inside of a list.
 		column, _ := layout.Lookup(columnPath...)
+		e.leaves = append(e.leaves, leaf{column: i, ofBytes: column.Node.Type().Kind() == parquet.ByteArray})
+		// Bounds would copy whole blobs into the footer, and nobody filters on the inside of a list.
 		if len(columnPath) > 1 || column.Node.Type() == parquet.ByteArrayType {
 			options = append(options, parquet.SkipPageBounds(columnPath...), parquet.SkipPageStatistics(columnPath...))
 		}
@@ -45,19 +44,18 @@ func (e *encoder[T]) endGroup() error {
 
 func (e *encoder[T]) put(row *T) error {
 	e.codec.put(row, e.leaves, levels{})
-	values := e.row[0][:0]
-	for i := range e.leaves {
-		values = append(values, e.leaves[i].values...)
-		e.leaves[i].values = e.leaves[i].values[:0]
-	}
-	for _, value := range values {
-		e.rowsBytes += 8
-		if value.Kind() == parquet.ByteArray {
-			e.rowsBytes += len(value.ByteArray())
+	e.rows++
+	var err error
+	for i, column := range e.table.ColumnWriters() {
+		values := e.leaves[i].values
+		e.leaves[i].values = values[:0]
+		e.rowsBytes += 8 * len(values)
+		for j := 0; e.leaves[i].ofBytes && j < len(values); j++ {
+			e.rowsBytes += len(values[j].ByteArray())
+		}
+		if err == nil {
+			_, err = column.WriteRowValues(values)
 		}
 	}
-	e.rows++
-	e.row[0] = values
-	_, err := e.table.WriteRows(e.row[:])
 	return err
 }
