@@ -114,7 +114,7 @@ func (r *Renderer) expose(optics schema.Camera, placement schema.Placement, rgb 
 		c.crisp = resized(c.crisp, len(rgb))
 		kernels.packRGB(c.crisp, c.colours)
 		c.smoothEdges(c.crisp)
-		soften(rgb, c.crisp, c.width)
+		kernels.soften(rgb, c.crisp, c.width)
 		return
 	}
 	c.drawShadows(r.stage, &r.fleet, placement.Carrier)

@@ -20,6 +20,7 @@ type kernelSet struct {
 	fill    func(run []uint32, colour uint32)
 	texture func(run []uint32, s *shader, x, y int, light *light, scratch *textureScratch)
 	packRGB func(rgb []uint8, colours []uint32)
+	soften  func(rgb, sharp []uint8, width int)
 
 	fillColumns func(nearness, tangents []float32, columns []column, perTangent float32)
 	// toRanges turns a sweep's nearnesses into ranges, in place.
@@ -28,18 +29,19 @@ type kernelSet struct {
 
 // textureScratch is where vector code keeps its results for a stretch of pixels, in groups of eight.
 type textureScratch struct {
-	u, v [textureStretch / 8]locatedGroup
+	located [textureStretch / 8]locatedGroup
 	// For the lower and the upper row: where two neighbouring texels are, and what they are.
 	offsets [textureStretch / 8][2][8]uint32
 	pairs   [textureStretch / 8][2][8]uint64
 }
 
-type locatedGroup struct{ levels, texels, shares [8]int32 }
+// locatedGroup has eight pixels' places along u, and then along v.
+type locatedGroup struct{ levels, texels, shares [16]int32 }
 
 const textureStretch = 256
 
 var portableKernels = kernelSet{
-	fillSpans, flagSpans, anyFarther, runLength, fill, textureRun, packRGB, fillColumns, toRanges,
+	fillSpans, flagSpans, anyFarther, runLength, fill, textureRun, packRGB, soften, fillColumns, toRanges,
 }
 
 // kernels is the fastest set that this build and CPU can run.

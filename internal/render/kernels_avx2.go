@@ -23,7 +23,7 @@ func init() {
 	if archsimd.X86.AVX2() {
 		kernels = kernelSet{
 			fillSpansAVX2, flagSpansAVX2, anyFartherAVX2, runLengthAVX2, fillAVX2, textureRunAVX2, packRGBAVX2,
-			fillColumnsAVX2, toRangesAVX2,
+			softenAVX2, fillColumnsAVX2, toRangesAVX2,
 		}
 	}
 }
@@ -117,6 +117,29 @@ func packRGBAVX2(rgb []uint8, colours []uint32) {
 	}
 }
 
+// meanDown rounds the mean of two levels down, where Average rounds it up.
+func meanDown(a, b archsimd.Uint8x32) archsimd.Uint8x32 { return a.Not().Average(b.Not()).Not() }
+
+func softenAVX2(rgb, sharp []uint8, width int) {
+	const size = 4 * lanes
+	stride := 3 * width
+	// soften takes whole words, and so must this.
+	end := stride + max(len(sharp)-2*stride, 0)&^7
+	if end-stride < size {
+		soften(rgb, sharp, width)
+		return
+	}
+	copy(rgb, sharp[:stride])
+	for at := stride; at < end; at += size {
+		at := min(at, end-size)
+		own, beside := archsimd.LoadUint8x32(sharp[at:]), meanDown(archsimd.LoadUint8x32(sharp[at-3:]), archsimd.LoadUint8x32(sharp[at+3:]))
+		around := beside.Average(meanDown(archsimd.LoadUint8x32(sharp[at-stride:]), archsimd.LoadUint8x32(sharp[at+stride:])))
+		own.Average(meanDown(around, meanDown(own, around))).Store(rgb[at:])
+	}
+	archsimd.ClearAVXUpperBits()
+	copy(rgb[end:], sharp[end:])
+}
+
 func fillColumnsAVX2(nearness, tangents []float32, columns []column, perTangent float32) {
 	if len(tangents)%lanes != 0 {
 		fillColumns(nearness, tangents, columns, perTangent)
@@ -157,8 +180,12 @@ func toRangesAVX2(nearness, secants []float32, farthestM float32) {
 func textureRunAVX2(run []uint32, s *shader, x, y int, light *light, t *textureScratch) {
 	for at := 0; at < len(run); at += textureStretch {
 		groups := (min(len(run)-at, textureStretch) + lanes - 1) / lanes
-		s.u.locateAVX2(&s.nearness, x+at, y, t.u[:groups])
-		s.v.locateAVX2(&s.nearness, x+at, y, t.v[:groups])
+		if hasAVX512 {
+			s.locateAVX512(x+at, y, t.located[:groups])
+		} else {
+			s.u.locateAVX2(&s.nearness, x+at, y, t.located[:groups], 0)
+			s.v.locateAVX2(&s.nearness, x+at, y, t.located[:groups], lanes)
+		}
 		s.addressAVX2(t, groups)
 		fetch(s.atlas, t, groups)
 		mixAVX2(run[at:], t, groups, light)
@@ -166,7 +193,7 @@ func textureRunAVX2(run []uint32, s *shader, x, y int, light *light, t *textureS
 	archsimd.ClearAVXUpperBits()
 }
 
-func (a *shaderAxis) locateAVX2(nearness *ramp32, x, y int, located []locatedGroup) {
+func (a *shaderAxis) locateAVX2(nearness *ramp32, x, y int, located []locatedGroup, half int) {
 	row := splatInt(int32(y)).ConvertToFloat32()
 	column := splatInt(int32(x)).ConvertToFloat32().Add(archsimd.LoadFloat32x8Array(&laneNumbers))
 	ownRow := splat(a.perY).Mul(row).Add(splat(a.offset))
@@ -183,9 +210,9 @@ func (a *shaderAxis) locateAVX2(nearness *ramp32, x, y int, located []locatedGro
 		whole := position.Floor()
 		straddle := footprint.Mul(shrink).Max(splat(finestFootprint)).Min(splat(1))
 		position.Sub(whole).Sub(splat(0.5)).Mul(splat(filterSteps)).Div(straddle).Add(splat(filterSteps/2 + 0.5)).
-			ConvertToInt32().Max(ints{}).Min(splatInt(filterSteps)).StoreArray(&located[i].shares)
-		level.StoreArray(&located[i].levels)
-		whole.ConvertToInt32().And(splatInt(a.texels - 1).ShiftRight(level.ToBits())).StoreArray(&located[i].texels)
+			ConvertToInt32().Max(ints{}).Min(splatInt(filterSteps)).Store(located[i].shares[half:])
+		level.Store(located[i].levels[half:])
+		whole.ConvertToInt32().And(splatInt(a.texels - 1).ShiftRight(level.ToBits())).Store(located[i].texels[half:])
 		column = column.Add(splat(lanes))
 	}
 }
@@ -195,11 +222,11 @@ func (s *shader) addressAVX2(t *textureScratch, groups int) {
 	// The order undoes that in which apart takes the pairs.
 	order := archsimd.LoadUint32x8Array(&[lanes]uint32{0, 1, 4, 5, 2, 3, 6, 7})
 	for group := range groups {
-		u, v := &t.u[group], &t.v[group]
-		levelU, levelV := archsimd.LoadInt32x8Array(&u.levels), archsimd.LoadInt32x8Array(&v.levels)
+		g := &t.located[group]
+		levelU, levelV := archsimd.LoadInt32x8(g.levels[:]), archsimd.LoadInt32x8(g.levels[lanes:])
 		pitch := texelsU.ShiftRight(levelU.ToBits()).Add(one)
-		row := levelStarts(texelsV, levelV).Add(archsimd.LoadInt32x8Array(&v.texels))
-		texel := levelStarts(texelsU, levelU).Mul(rows).Add(row.Mul(pitch)).Add(archsimd.LoadInt32x8Array(&u.texels))
+		row := levelStarts(texelsV, levelV).Add(archsimd.LoadInt32x8(g.texels[lanes:]))
+		texel := levelStarts(texelsU, levelU).Mul(rows).Add(row.Mul(pitch)).Add(archsimd.LoadInt32x8(g.texels[:]))
 		texel.ShiftAllLeft(2).ToBits().Permute(order).StoreArray(&t.offsets[group][0])
 		texel.Add(pitch).ShiftAllLeft(2).ToBits().Permute(order).StoreArray(&t.offsets[group][1])
 	}
@@ -225,7 +252,7 @@ func mixAVX2(run []uint32, t *textureScratch, groups int, light *light) {
 	lightRedBlue := archsimd.BroadcastUint32x8(light[0] | light[2]<<16).ReshapeToUint16s()
 	lightGreen := archsimd.BroadcastUint32x8(light[1] | 256<<16).ReshapeToUint16s()
 	for group := range groups {
-		shareU, shareV := inBothHalves(&t.u[group].shares), inBothHalves(&t.v[group].shares)
+		shareU, shareV := inBothHalves(t.located[group].shares[:]), inBothHalves(t.located[group].shares[lanes:])
 		lowerLeft, lowerRight := apart(&t.pairs[group][0])
 		upperLeft, upperRight := apart(&t.pairs[group][1])
 		redBlue := between(
@@ -239,8 +266,8 @@ func mixAVX2(run []uint32, t *textureScratch, groups int, light *light) {
 	}
 }
 
-func inBothHalves(values *[lanes]int32) shorts {
-	low := archsimd.LoadInt32x8Array(values)
+func inBothHalves(values []int32) shorts {
+	low := archsimd.LoadInt32x8(values)
 	return low.Or(low.ShiftAllLeft(16)).ToBits().ReshapeToUint16s()
 }
 

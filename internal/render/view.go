@@ -57,13 +57,39 @@ func (v *view) ray(x, y int) schema.Vec3 {
 	return v.frame.Forward.AddScaled(v.frame.Left, (v.centre.x-float64(x))*perPx).AddScaled(v.frame.Up, (v.centre.y-float64(y))*perPx)
 }
 
-// appendOutline appends the corners of the part of a polygon that is in view.
+// appendOutline appends the corners of the part of a polygon that is in view. Most polygons lie clearly inside the picture or
+// clearly beyond one of its edges, and need no clipping.
 func (v *view) appendOutline(outline []point, corners []schema.Vec3) []point {
-	for _, corner := range v.clipper.clip(corners, v.frustum[:]) {
-		nearness := 1 / v.depth.at(corner)
-		outline = append(outline, point{v.x.at(corner) * nearness, v.y.at(corner) * nearness})
+	const marginPx, clearM = 0.5, 100 * nearM
+	kept, right, bottom := len(outline), float64(v.width)-0.5, float64(v.height)-0.5
+	beyond, inside := uint8(0b1111), len(corners) >= 3
+	for _, corner := range corners {
+		at, depthM := v.project(corner)
+		if depthM < clearM {
+			beyond, inside = 0, false
+			break
+		}
+		beyond &= bit(at.x < -0.5-marginPx) | bit(at.x > right+marginPx)<<1 | bit(at.y < -0.5-marginPx)<<2 | bit(at.y > bottom+marginPx)<<3
+		inside = inside && at.x > marginPx-0.5 && at.x < right-marginPx && at.y > marginPx-0.5 && at.y < bottom-marginPx
+		outline = append(outline, at)
+	}
+	if inside {
+		return outline
+	}
+	outline = outline[:kept]
+	if beyond == 0 {
+		for _, corner := range v.clipper.clip(corners, v.frustum[:]) {
+			at, _ := v.project(corner)
+			outline = append(outline, at)
+		}
 	}
 	return outline
+}
+
+func (v *view) project(pointM schema.Vec3) (at point, depthM float64) {
+	depthM = v.depth.at(pointM)
+	nearness := 1 / depthM
+	return point{v.x.at(pointM) * nearness, v.y.at(pointM) * nearness}, depthM
 }
 
 func (v *view) excludes(b *box) bool {

@@ -13,10 +13,8 @@ func EncodeIntensities(lidar schema.Lidar, intensities []uint8) []byte {
 	w := sweepWriters.Get().(*sweepWriter)
 	defer sweepWriters.Put(w)
 	w.planes = append(w.planes[:0], intensities...)
-	later := w.planes[len(lidar.ElevationsRad):]
-	for i, earlier := range intensities[:len(later)] {
-		later[i] -= earlier
-	}
+	lasers := len(lidar.ElevationsRad)
+	subtract(w.planes[lasers:], intensities[lasers:], intensities)
 	w.compressed = w.zstd.EncodeAll(w.planes, w.compressed[:0])
 	return slices.Clone(w.compressed)
 }

@@ -202,8 +202,10 @@ func encodePNG(width, height int, bitDepth, colourType, filter byte, pixels []by
 	return assemble(width, height, bitDepth, colourType, w.compressed.Bytes())
 }
 
-// subtract takes bytes from bytes, eight at a time.
-func subtract(differences, from, taken []byte) {
+// subtract takes bytes from bytes. It has a twin for AVX-512.
+var subtract = subtractPortable
+
+func subtractPortable(differences, from, taken []byte) {
 	const top = 0x8080808080808080
 	for ; len(differences) >= 8 && len(from) >= 8 && len(taken) >= 8; differences, from, taken = differences[8:], from[8:], taken[8:] {
 		a, b := binary.LittleEndian.Uint64(from), binary.LittleEndian.Uint64(taken)

@@ -41,7 +41,7 @@ func sweepLayout(lidar schema.Lidar) (lasers []int, stepsM []float64) {
 }
 
 type sweepWriter struct {
-	entries            []uint64
+	entries            entries
 	planes, compressed []byte
 	zstd               *zstd.Encoder
 }
@@ -64,46 +64,66 @@ func EncodeSweep(lidar schema.Lidar, rangesM []float32) []byte {
 	w := sweepWriters.Get().(*sweepWriter)
 	defer sweepWriters.Put(w)
 
-	w.findEntries(lidar, rangesM)
-	count := len(w.entries)
-	w.planes = slices.Grow(w.planes[:0], bytePlanes*count)[:bytePlanes*count]
-	for number := range bytePlanes {
-		plane := w.planes[number*count:][:count]
-		for i, entry := range w.entries {
-			plane[i] = byte(entry >> (8 * number & 63))
-		}
+	lasers, stepsM := sweepLayout(lidar)
+	columns := columns{above: make([]int32, len(lasers))}
+	for i, laser := range lasers {
+		columns.lasers, columns.stepsPerM = append(columns.lasers, uint32(laser)), append(columns.stepsPerM, float32(1/stepsM[i]))
 	}
+	e := &w.entries
+	e.places, e.values = e.places[:0], e.values[:0]
+	findEntries(e, &columns, rangesM[:lidar.Rays()])
+	// The last entry is always kept, which tells a reader the table's size.
+	if last := uint32(lidar.Rays() - 1); len(e.places) == 0 || e.places[len(e.places)-1] != last {
+		e.places, e.values = append(e.places, last), append(e.values, 0)
+	}
+	count := len(e.places)
+	w.planes = slices.Grow(w.planes[:0], bytePlanes*count)[:bytePlanes*count]
+	for i := count - 1; i > 0; i-- {
+		e.places[i] -= e.places[i-1]
+	}
+	splitIntoPlanes(w.planes, e.places)
+	splitIntoPlanes(w.planes[4*count:], e.values)
 	w.compressed = w.zstd.EncodeAll(w.planes, w.compressed[:0])
 	return slices.Clone(w.compressed)
 }
 
-func (w *sweepWriter) findEntries(lidar schema.Lidar, rangesM []float32) {
-	type column struct {
-		laser, above int32
-		stepsPerM    float32
+func splitIntoPlanes(planes []byte, numbers []uint32) {
+	count := len(numbers)
+	first, second, third, fourth := planes[:count], planes[count:][:count], planes[2*count:][:count], planes[3*count:][:count]
+	for i, number := range numbers {
+		first[i], second[i], third[i], fourth[i] = byte(number), byte(number>>8), byte(number>>16), byte(number>>24)
 	}
-	lasers, stepsM := sweepLayout(lidar)
-	columns := make([]column, len(lasers))
-	for i := range columns {
-		columns[i] = column{laser: int32(lasers[i]), stepsPerM: float32(1 / stepsM[i])}
-	}
-	entries, last := w.entries[:0], 0
-	for first := 0; first < lidar.Rays(); first += len(columns) {
-		row, left := rangesM[first:first+len(columns)], int32(0)
-		for i := range columns {
-			c, steps := &columns[i], int32(0)
-			if rangeM := row[c.laser]; rangeM > 0 && rangeM < farthestM {
-				steps = max(int32(rangeM*c.stepsPerM+0.5), 1)
+}
+
+// entries lists the places in the table that are not 0, and their zigzag-coded values.
+type entries struct{ places, values []uint32 }
+
+type columns struct {
+	lasers    []uint32
+	stepsPerM []float32
+	above     []int32 // the steps of the row before
+}
+
+// findEntries has a twin for AVX-512.
+var findEntries = findEntriesPortable
+
+func findEntriesPortable(e *entries, c *columns, rangesM []float32) {
+	places, values, stepsPerM, above := e.places, e.values, c.stepsPerM[:len(c.lasers)], c.above[:len(c.lasers)]
+	for first := 0; first < len(rangesM); first += len(c.lasers) {
+		row, left := rangesM[first:][:len(c.lasers)], int32(0)
+		for i, laser := range c.lasers {
+			steps := int32(0)
+			if rangeM := row[laser]; rangeM > 0 && rangeM < farthestM {
+				steps = max(int32(rangeM*stepsPerM[i]+0.5), 1)
 			}
-			down := steps - c.above
-			// The last entry is always kept, which tells a reader the table's size.
-			if value := down - left; value != 0 || first+i == len(rangesM)-1 {
-				entries, last = append(entries, uint64(first+i-last)|uint64(uint32(value<<1^value>>31))<<32), first+i
+			down := steps - above[i]
+			if value := down - left; value != 0 {
+				places, values = append(places, uint32(first+i)), append(values, uint32(value<<1^value>>31))
 			}
-			c.above, left = steps, down
+			above[i], left = steps, down
 		}
 	}
-	w.entries = entries
+	e.places, e.values = places, values
 }
 
 // farthestM is the range from which a ray counts as having no return. It keeps the table within 32 bits.
