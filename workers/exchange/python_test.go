@@ -61,12 +61,12 @@ var narrowband = []string{"labels.bandwidth=1kHz", "labels.subcarriers=1"}
 
 func TestTheManualsSnippets(t *testing.T) {
 	dir := t.TempDir()
-	demo := filepath.Join(dir, "demo")
+	demo := filepath.Join(dir, "small")
 	must.Do(os.CopyFS(demo, os.DirFS(tiny(t))))
 	must.Get(label.Run(t.Context(), demo, label.Options{Name: "narrow", Sets: narrowband}))
 	for name, options := range map[string]ExportOptions{
 		"tables": {Format: "parquet", With: []string{"rates"}}, "arrays": {Format: "npz", With: []string{"channel"}},
-		"deepmimo_scenarios/demo": {Format: "deepmimo"}, "narrow": {Format: "npz", With: []string{"channel"}, Labels: "narrow"},
+		"deepmimo_scenarios/small": {Format: "deepmimo"}, "narrow": {Format: "npz", With: []string{"channel"}, Labels: "narrow"},
 	} {
 		options.Out = filepath.Join(dir, name)
 		exported(t, demo, options)
