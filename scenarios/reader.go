@@ -321,7 +321,7 @@ func listItems(n *node) []*node {
 }
 
 // numberOrPair matches a list without its brackets that could as well have a decimal comma, such as 2,5.
-var numberOrPair = regexp.MustCompile(`^\d+,\d\d?[^\d,.]*$`)
+var numberOrPair = regexp.MustCompile(`^\d+,\d[^\d,.]*$`)
 
 func (r *reader) readList(key string, n *node, f field) {
 	items := listItems(n)

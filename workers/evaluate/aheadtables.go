@@ -76,9 +76,9 @@ func (o Onsets) missedInTable() Estimate {
 	return o.Missed[slices.Index(FalseAlarmShares, TableFalseAlarms)].percent()
 }
 
-func fewEvents(few bool) string {
+func fewEvents(few bool, what string) string {
 	if few {
-		return fmt.Sprintf(" That is fewer than %d, so these scores say little.", score.FewestEvents)
+		return fmt.Sprintf(" With fewer than %d %s, these scores say little.", score.FewestEvents, what)
 	}
 	return ""
 }
@@ -95,8 +95,8 @@ func (r *Result) beamTable() Table {
 			})
 		}
 	}
-	t.Caption = fmt.Sprintf("The first candidate, on %d links of %d episodes.%s The net rate is the ATRR after sweeping, at %.3g µs a pair.",
-		r.Links, r.Episodes, fewEvents(r.Links < score.FewestEvents), 1e6*r.SweepTimeS)
+	t.Caption = fmt.Sprintf("Each method's first candidate, on %d links.%s DBA is the distance-based accuracy of the first three. "+
+		"The net rate is the ATRR after sweeping, at %.3g µs a pair.", r.Links, fewEvents(r.Links < score.FewestEvents, "links"), 1e6*r.SweepTimeS)
 	return t
 }
 
@@ -108,8 +108,9 @@ func (r *Result) onsetTable() Table {
 				m.Title(), o.missedInTable().format(0), o.Precision.plain(2), o.Recall.plain(2), o.F1.format(2), o.WarningS.plain(2),
 			})
 		}
-		t.Caption = fmt.Sprintf("Of %d links that were in line of sight, %d are blocked a horizon later, in %d events.%s "+
-			"Missed onsets are counted at %g%% false alarms.", o.Links, o.Onsets, o.Events, fewEvents(o.FewEvents), 100*TableFalseAlarms)
+		t.Caption = fmt.Sprintf("Of %d links that were in line of sight, %d are blocked a horizon later. Losses of sight: %d.%s "+
+			"Missed onsets are counted at %g%% false alarms.", o.Links, o.Onsets, o.Events,
+			fewEvents(o.FewEvents, "losses"), 100*TableFalseAlarms)
 	}
 	return t
 }
@@ -122,7 +123,7 @@ func (r *Result) handoverTable() Table {
 		}
 		t.Caption = fmt.Sprintf("The best station changes %d times in %d instants.%s In outage, the serving station is %d dB or more under the "+
 			"best. Switches are per receiver and minute, and needless ones are undone within %d s.",
-			h.Events, h.Instants, fewEvents(h.FewEvents), outageDB, shortestStayS)
+			h.Events, h.Instants, fewEvents(h.FewEvents, "changes"), outageDB, shortestStayS)
 	}
 	return t
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"beamloom/internal/learn/score"
 )
@@ -73,10 +74,11 @@ func (r *Result) Caption() string {
 	if slices.ContainsFunc(r.Scores, func(s Score) bool { return s.ATRRInterval != nil }) {
 		metric += " Brackets are 95% intervals over episodes."
 	}
-	for _, subset := range subsets {
-		if slices.ContainsFunc(r.Scores, func(s Score) bool { return s.Subset == subset && s.FewEvents }) {
-			metric += fmt.Sprintf(" The subset %s has fewer than %d links, and says little.", subset, score.FewestEvents)
-		}
+	few := slices.DeleteFunc(slices.Clone(subsets[:]), func(subset string) bool {
+		return !slices.ContainsFunc(r.Scores, func(s Score) bool { return s.Subset == subset && s.FewEvents })
+	})
+	if len(few) > 0 {
+		metric += fmt.Sprintf(" These subsets have fewer than %d links, and say little: %s.", score.FewestEvents, strings.Join(few, ", "))
 	}
 	if r.HorizonS > 0 {
 		split += ", " + r.When()

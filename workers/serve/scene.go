@@ -75,8 +75,9 @@ func (s *server) openScene(ctx context.Context, request *openSceneRequest) (repl
 	if err != nil {
 		return nil, err
 	}
-	for _, name := range opened.loaded.Ignored {
-		reply.Notes = append(reply.Notes, "left out: "+name)
+	// A scene that the first release stored has the names alone, without its reader's note.
+	if ignored := opened.loaded.Ignored; len(ignored) > 0 && len(opened.loaded.Notes) == 0 {
+		reply.Notes = append(reply.Notes, "left out: "+strings.Join(ignored, ", "))
 	}
 	reply.Meshes = len(opened.loaded.Meshes)
 	s.open[request.Handle] = opened
