@@ -1,11 +1,6 @@
 package compare
 
 import (
-	"maps"
-	"math"
-	"reflect"
-	"slices"
-
 	"beamloom/internal/beams"
 	"beamloom/schema/dataset"
 )
@@ -31,7 +26,7 @@ type beamTally struct {
 
 func newBeamTally(first, second side, hasPaths bool, report *Report) *beamTally {
 	a, b := &first.labels.Recipe, &second.labels.Recipe
-	if !sameCodebook(a.Receiver, b.Receiver) || !maps.EqualFunc(a.Stations, b.Stations, sameCodebook) {
+	if !a.SameBeams(b) {
 		report.Notes = append(report.Notes, "beams are not compared, since the codebooks differ, as pruned ones may; "+
 			"give both datasets the same with beamloom label, and name that set with --labels")
 		return nil
@@ -45,13 +40,6 @@ func newBeamTally(first, second side, hasPaths bool, report *Report) *beamTally 
 		t.raters, t.subsets = []*beams.Rater{beams.NewRater(a), beams.NewRater(b)}, append(t.subsets, BeamFigures{Links: "same paths"})
 	}
 	return t
-}
-
-func sameCodebook(a, b dataset.Codebook) bool {
-	near := func(x, y [2]float64) bool { return math.Hypot(x[0]-y[0], x[1]-y[1]) < 1e-9 }
-	return a.Elements == b.Elements && a.SpacingWavelengths == b.SpacingWavelengths && reflect.DeepEqual(a.Measured, b.Measured) &&
-		near([2]float64{a.YawOffsetRad, a.TiltRad}, [2]float64{b.YawOffsetRad, b.TiltRad}) &&
-		slices.EqualFunc(a.Weights, b.Weights, func(v, w [][2]float64) bool { return slices.EqualFunc(v, w, near) })
 }
 
 func (t *beamTally) add(a, b *row, samePaths bool) {

@@ -3,9 +3,7 @@ package evaluate
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -27,7 +25,7 @@ func (r *Result) transfer(trained *labelled.Corpus, options Options) error {
 		return schema.BadInput("%s has the stations %+v, and those that the models learnt are expected: %+v",
 			r.On, other.Dataset.Stations, trained.Dataset.Stations)
 	}
-	if !sameBeams(ours.Receiver, theirs.Receiver) || !maps.EqualFunc(ours.Stations, theirs.Stations, sameBeams) {
+	if !ours.SameBeams(&theirs.Recipe) {
 		return schema.BadInput("%s has other arrays or codebooks than %s, so a pair's number means another pair there; "+
 			"a pruned or seeded codebook differs between any two datasets", r.On, trained.Dataset.Dir)
 	}
@@ -66,14 +64,6 @@ func (r *Result) noteDifferences(trained, other *labelled.Corpus) {
 				setting.name, learnt, scored, setting.consequence))
 		}
 	}
-}
-
-// sameBeams allows for the last digits, which differ between classes of CPU.
-func sameBeams(a, b dataset.Codebook) bool {
-	near := func(a, b [2]float64) bool { return schema.V(a[0]-b[0], a[1]-b[1], 0).Length() < 1e-9 }
-	sameWeights := slices.EqualFunc(a.Weights, b.Weights, func(a, b [][2]float64) bool { return slices.EqualFunc(a, b, near) })
-	a.Weights, b.Weights, a.Unpruned, b.Unpruned = nil, nil, nil, nil
-	return sameWeights && reflect.DeepEqual(a, b)
 }
 
 // Published is a result on the ITU challenge's task, in percent, for TableTops.

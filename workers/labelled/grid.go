@@ -12,7 +12,7 @@ import (
 // Street is the frame that gives a station's surroundings Raymobtime's coordinates, and its yaw.
 func (c *Corpus) Street(placed dataset.Station) (frame schema.Frame, yawRad float64) {
 	zone, _ := c.Scenario.Stations[placed.Name].Coverage()
-	zone.Station = schema.Pose{PositionM: schema.FromArray(placed.PositionM), YawRad: placed.YawRad}
+	zone.Station = placed.Carrier()
 	// An import has those coordinates already. Elsewhere, a frame that is the world's but for rounding keeps every digit.
 	frame, yawRad = raymobtime.Street(zone)
 	if c.Dataset.Source == "raymobtime" || frame.OriginM.Length() < 1e-9 && frame.Forward.X > 0 {

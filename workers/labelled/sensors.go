@@ -43,7 +43,7 @@ func LinkLidar(sensors []schema.Sensor, station string) *schema.Sensor {
 // OnStation is the world pose of a sensor that a station carries.
 func OnStation(m *dataset.Manifest, sensor *schema.Sensor) schema.Pose {
 	placed := m.Stations[slices.IndexFunc(m.Stations, func(s dataset.Station) bool { return s.Name == sensor.Station })]
-	return schema.Pose{PositionM: schema.FromArray(placed.PositionM), YawRad: placed.YawRad}.Mount(sensor.Mounting)
+	return placed.Carrier().Mount(sensor.Mounting)
 }
 
 // ReceiverLidar is the first LIDAR that every receiver carries, or nil.
