@@ -89,7 +89,7 @@ func (r *run) manifest() dataset.Manifest {
 		Seed: scenario.Seed, IntervalS: scenario.IntervalS,
 		Scenario: scenario.Resolved(), Defaults: append([]string{}, scenario.Defaults...),
 		Build: schema.Version(), CPUClass: cpuClass(), Ignored: r.stage.World.Scene.Ignored, Credit: credit,
-		SceneNotes: r.stage.SceneNotes(), BandsHz: scenario.BandsHz(),
+		SceneNotes: r.stage.SceneNotes(), BandsHz: scenario.BandsHz(), Groups: scenario.Receivers.GroupNames(),
 		Sensors: scenario.SensorList(), Stations: scenario.StoredStations(),
 		Weather: scenario.Weather != nil, Signals: dataset.SignalsOf(&r.stage.World.Scene),
 		Inputs: r.sources.inputs, Files: r.sources.checksums,

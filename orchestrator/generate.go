@@ -222,5 +222,27 @@ func (r *run) label(ctx context.Context) (err error) {
 	}
 	journalOf(r.Dir).clear()
 	r.data, err = dataset.Open(r.Dir)
-	return err
+	if err != nil {
+		return err
+	}
+	return r.describeGroups()
+}
+
+// describeGroups says which label set has whose links.
+func (r *run) describeGroups() error {
+	if len(r.data.Groups) == 0 {
+		return nil
+	}
+	for _, group := range r.stage.Scenario.Receivers.AllGroups() {
+		set, err := r.data.OpenLabelSet(dataset.LabelsOf(group))
+		if err != nil {
+			return err
+		}
+		if links := set.Links(); links > 0 {
+			r.Log("the label set %s has the %d links of %s", set.Name, links, r.data.GroupInWords(group))
+		} else if group != "" {
+			r.Log("warning: no receiver is in the group %s; traffic.receiver_type chooses who receives", group)
+		}
+	}
+	return nil
 }

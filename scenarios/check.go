@@ -59,23 +59,15 @@ func (r *reader) checkScenario(s *Scenario, root *node) {
 	if len(s.Vehicles) > 0 && totalShare == 0 {
 		refuse("every share is 0; at least one must be positive", "vehicles")
 	}
-	if s.antennaInsideEveryVehicle() {
-		refuse("the antenna is in the vehicle's metal body; position is measured from the middle of the roof, "+
-			"so give a height above 0", "receivers", "position")
+	// A dataset's view of one group has that group's radio under receivers, where it need not suit the other types.
+	isNew := !root.fromDataset || r.remaking
+	if isNew {
+		s.checkAntennasOutside(refuse)
 	}
+	s.checkGroups(isNew, refuse)
 	s.checkStations(root, refuse)
 	s.checkSensors(refuse)
 	s.checkBands(refuse)
-}
-
-func (s *Scenario) antennaInsideEveryVehicle() bool {
-	at := s.Receivers.PositionM
-	for _, vehicle := range s.Vehicles {
-		if math.Abs(at[0]) > vehicle.SizeM[0]/2 || math.Abs(at[1]) > vehicle.SizeM[1]/2 {
-			return false
-		}
-	}
-	return at[2] <= 0 && (len(s.Vehicles) > 0 || at[0] == 0 && at[1] == 0)
 }
 
 func (s *Scenario) checkStations(root *node, refuse func(message string, keys ...string)) {
@@ -104,10 +96,14 @@ func (s *Scenario) checkSensors(refuse func(message string, keys ...string)) {
 		refuse("there are more than 64, which is the limit", "sensors")
 		return
 	}
-	carriers := append(s.StationNames(), OnReceiver)
+	carriers := slices.Concat(s.StationNames(), []string{OnReceiver}, s.Receivers.GroupNames())
 	for _, name := range slices.Sorted(maps.Keys(s.Sensors)) {
 		checkColumnName(name, refuse, "sensors", name)
-		if carrier := s.Sensors[name].Carrier; !slices.Contains(carriers, carrier) && carrier != "" {
+		switch carrier := s.Sensors[name].Carrier; {
+		case slices.Contains(carriers, carrier) || carrier == "":
+		case slices.Contains(s.typesAndClasses(), carrier):
+			refuse("only a group carries sensors of its own; make one with 'receivers: {groups: {"+carrier+": {}}}'", "sensors", name, "carrier")
+		default:
 			refuse("there is no station \""+carrier+"\"; "+Choices(carrier, carriers)+
 				"; or remove the sensor with '"+name+": null'", "sensors", name, "carrier")
 		}

@@ -9,7 +9,7 @@ import (
 )
 
 // OnReceiver is the carrier of a sensor that every receiver carries.
-const OnReceiver = "receiver"
+const OnReceiver = dataset.OnReceiver
 
 func pose(positionM [3]float64, yawDeg, tiltDeg float64) schema.Pose {
 	return schema.Pose{

@@ -3,6 +3,7 @@ package scenarios
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"beamloom/internal/beams"
@@ -59,12 +60,17 @@ func (d Device) Check() error {
 	return nil
 }
 
-// eachDevice visits the receivers' device, under the empty name, and the stations'. It keeps what visit changes.
-func (s *Scenario) eachDevice(visit func(station string, d *Device)) {
-	visit("", &s.Receivers.Device)
+// eachDevice visits the receivers' devices and the stations', each with the keys that lead to it. It keeps what visit changes.
+func (s *Scenario) eachDevice(visit func(keys []string, d *Device)) {
+	visit(ReceiverKeys(""), &s.Receivers.Device)
+	for _, name := range s.Receivers.GroupNames() {
+		device := s.Receivers.Groups[name]
+		visit(ReceiverKeys(name), &device)
+		s.Receivers.Groups[name] = device
+	}
 	for _, name := range s.StationNames() {
 		station := s.Stations[name]
-		visit(name, &station.Device)
+		visit([]string{"stations", name}, &station.Device)
 		s.Stations[name] = station
 	}
 }
@@ -72,9 +78,9 @@ func (s *Scenario) eachDevice(visit func(station string, d *Device)) {
 // readAntennas reads the devices' patterns and codebooks, each file once.
 func (r *reader) readAntennas(s *Scenario, root *node) {
 	tables := map[string]*schema.PatternTable{}
-	s.eachDevice(func(station string, d *Device) {
+	s.eachDevice(func(device []string, d *Device) {
 		refuse := func(err error, keys ...string) {
-			keys = append(deviceKeys(station), keys...)
+			keys = slices.Concat(device, keys)
 			if err != nil {
 				r.fault(root.nearest(keys...), strings.Join(keys, "."), "%v", err)
 			}
@@ -88,13 +94,6 @@ func (r *reader) readAntennas(s *Scenario, root *node) {
 			refuse(d.readCodebook(), "codebook", "file")
 		}
 	})
-}
-
-func deviceKeys(station string) []string {
-	if station == "" {
-		return []string{"receivers"}
-	}
-	return []string{"stations", station}
 }
 
 func (d *Device) readPattern() (err error) {

@@ -3,6 +3,7 @@ package scenarios
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"beamloom/internal/beams"
@@ -38,7 +39,9 @@ type Codebook struct {
 // Labels says how paths become beam labels.
 type Labels struct {
 	// Band names one of Radio.Bands, or is empty for the main carrier.
-	Band        string  `yaml:"band"`
+	Band string `yaml:"band"`
+	// Group names one of Receivers.Groups, or is empty for the receivers in none.
+	Group       string  `yaml:"group"`
 	BandwidthHz float64 `yaml:"bandwidth" unit:"Hz" min:"1e3" max:"1e10" default:"100MHz"`
 	Subcarriers int     `yaml:"subcarriers" min:"1" max:"4096" default:"16"`
 	RollOff     float64 `yaml:"roll_off" min:"0" max:"1" default:"0.1"`
@@ -85,12 +88,12 @@ func (d Device) BuildCodebook(carrierHz float64, seed uint64) (dataset.Codebook,
 
 // TakeCodebooks gives each device whose codebook comes from a file the one that a label set keeps.
 func (s *Scenario) TakeCodebooks(recipe *dataset.Recipe) {
-	s.eachDevice(func(station string, d *Device) {
-		kept, isStation := recipe.Stations[station]
-		if !isStation {
-			kept = recipe.Receiver
+	s.eachDevice(func(keys []string, d *Device) {
+		kept, inSet := recipe.Receiver, slices.Equal(keys, ReceiverKeys(recipe.Group))
+		if keys[0] == "stations" {
+			kept, inSet = recipe.Stations[keys[1]]
 		}
-		if d.Codebook.File != "" {
+		if inSet && d.Codebook.File != "" {
 			d.OwnCodebook = cmp.Or(kept.Unpruned, &kept)
 		}
 	})
@@ -110,25 +113,36 @@ func (d Device) size() (size beams.Size, numbers int) {
 }
 
 // CheckLabelling refuses labels that would mislead, or take too much memory or time.
-func (s *Scenario) CheckLabelling() error {
+func (s *Scenario) CheckLabelling() (err error) {
+	for _, group := range s.Receivers.AllGroups() {
+		err = cmp.Or(err, s.checkLabelSet(group))
+	}
+	return err
+}
+
+func (s *Scenario) checkLabelSet(group string) error {
 	const (
 		// Every command that uses a label set holds all its weights, as text and as numbers.
 		mostWeights = 1 << 21
 		// Each random beam is held against all before it.
 		mostRandomWork = 1 << 28
 	)
-	receiver, _ := s.Receivers.size()
+	receiver, _ := s.Receivers.DeviceOf(group).size()
 	var fault error
 	weights, randomWork := 0, 0
-	s.eachDevice(func(station string, d *Device) {
+	s.eachDevice(func(keys []string, d *Device) {
+		isStation := keys[0] == "stations"
+		if !isStation && !slices.Equal(keys, ReceiverKeys(group)) {
+			return
+		}
 		size, numbers := d.size()
 		weights, randomWork = weights+numbers, randomWork+d.Codebook.Random*d.Codebook.Random*size.Ports
-		if station != "" || s.Receivers.VehicleToVehicle {
+		if isStation || s.Receivers.VehicleToVehicle {
 			fault = cmp.Or(fault, beams.CheckLink(size, receiver, s.Labels.Subcarriers, s.Radio.Settings().Paths*d.Element().Ports()))
 		}
 		if len(d.Codebook.FocusDistancesM) > 0 && s.Labels.Wavefront != beams.Spherical {
 			fault = cmp.Or(fault, fmt.Errorf("%s.codebook.focus_distances needs a curved wave to focus; set labels.wavefront "+
-				"to spherical", strings.Join(deviceKeys(station), ".")))
+				"to spherical", strings.Join(keys, ".")))
 		}
 	})
 	switch {

@@ -29,6 +29,7 @@ var defaultsSource = &source{name: "default", stored: true}
 
 func (r *reader) scenario(root *node) (*Scenario, error) {
 	var s Scenario
+	inheritInGroups(root)
 	r.read("", root, field{value: reflect.ValueOf(&s).Elem()})
 	r.checkScenario(&s, root)
 	if r.remaking {

@@ -110,9 +110,11 @@ type Zone struct {
 	HeightM  float64    `yaml:"height" unit:"m" min:"0.1" max:"1000" default:"10"`
 }
 
-// Receivers is the radio that every receiver carries. Its position is relative to the middle of the roof.
+// Receivers is the radio of every receiver that is in no group. Its position is relative to the middle of the roof.
 type Receivers struct {
 	Device `yaml:",inline"`
 	// VehicleToVehicle adds a link from every receiver to every other. Its station is the sender's id.
 	VehicleToVehicle bool `yaml:"vehicle_to_vehicle"`
+	// Groups gives the receivers of a type or a class, by its name, a radio of their own.
+	Groups map[string]Device `yaml:"groups" sparse:"true"`
 }

@@ -28,7 +28,7 @@ func ReadSection(section any, who, name string, layers ...string) error {
 		r.readAntennas(&alone, l.root)
 		*device = alone.Receivers.Device
 		for i := range r.faults {
-			r.faults[i].key = strings.Replace(r.faults[i].key, deviceKeys("")[0], name, 1)
+			r.faults[i].key = strings.Replace(r.faults[i].key, ReceiverKeys("")[0], name, 1)
 		}
 	}
 	if len(r.faults) > 0 {

@@ -10,7 +10,8 @@ import (
 	"beamloom/schema/dataset"
 )
 
-// Sensor is a sensor of one of dataset.SensorKinds. Its carrier is "receiver" or a station's name.
+// Sensor is a sensor of one of dataset.SensorKinds. Its carrier is "receiver" for all of them, or the name of one of their
+// groups or of a station.
 type Sensor struct {
 	Kind      string     `yaml:"kind" required:"true"`
 	Engine    string     `yaml:"engine" default:"builtin"`
@@ -64,7 +65,9 @@ func (s *Scenario) SensorList() []schema.Sensor {
 	for _, name := range slices.Sorted(maps.Keys(s.Sensors)) {
 		given := s.Sensors[name]
 		sensor := schema.Sensor{Name: name, Mounting: pose(given.PositionM, given.YawDeg, given.TiltDeg)}
-		if given.Carrier != OnReceiver {
+		if _, isGroup := s.Receivers.Groups[given.Carrier]; isGroup {
+			sensor.Group = given.Carrier
+		} else if given.Carrier != OnReceiver {
 			sensor.Station = given.Carrier
 		}
 		if given.Keys != nil {

@@ -42,10 +42,6 @@ func (s *Scenario) completeVehicles(refuse func(message string, keys ...string))
 		if kind.SizeM[0] == 0 {
 			kind.SizeM = schema.ClassNamed(kind.Class).UsualSizeM().Array()
 		}
-		if kind.MountM != nil && kind.holds(schema.FromArray(*kind.MountM).Add(s.Receivers.Pose().PositionM)) {
-			refuse("with receivers.position, this puts the antenna inside the body; the mount counts from the middle of its "+
-				"top, forward, left and up", "vehicles", name, "mount")
-		}
 		if key, fault := kind.bodyFault(s.Radio); fault != "" {
 			refuse(fault, "vehicles", name, key)
 		}

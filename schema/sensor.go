@@ -3,8 +3,10 @@ package schema
 // Sensor is a device of one kind, whose calibration is the only one that is set.
 type Sensor struct {
 	Name string
-	// Station names the carrier. It is empty for a sensor that every receiver carries.
+	// Station names the carrier. It is empty for a sensor that receivers carry.
 	Station string
+	// Group names those receivers' group. It is empty if they all do.
+	Group string `json:",omitzero"`
 	// Mounting is relative to the station's position or to the middle of the vehicle's roof.
 	Mounting Pose
 	Camera   *Camera

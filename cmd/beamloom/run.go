@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -36,11 +37,16 @@ func newRunCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if outcome.Report == nil {
+		if len(outcome.Reports) == 0 {
 			return printGenerated(command, outcome.Generated, *asJSON)
 		}
-		defer logf(command, "report: %s", outcome.Report.Page)
-		return printRunScores(command, outcome.Report, *asJSON)
+		for i, made := range outcome.Reports {
+			if i == 0 || !*asJSON { // which is one object
+				err = cmp.Or(err, printRunScores(command, made, *asJSON))
+			}
+			logf(command, "report: %s", made.Page)
+		}
+		return err
 	}
 	return command
 }
@@ -51,6 +57,11 @@ func printRunScores(command *cobra.Command, made *pipeline.Report, asJSON bool) 
 		return printJSON(command, cmp.Or(made.Scores, &evaluate.Result{Scores: []evaluate.Score{}}))
 	case made.Scores == nil:
 		return nil
+	}
+	if whose := made.Corpus.Dataset.GroupInWords(made.Corpus.Labels.Group); whose != "" {
+		if _, err := fmt.Fprintf(command.OutOrStdout(), "\nThe scores of %s:\n", whose); err != nil {
+			return err
+		}
 	}
 	if err := printScores(command, made.Scores, evaluate.TableTops); err != nil {
 		return err

@@ -168,19 +168,28 @@ func (c Cutter) awaitStart(ctx context.Context, next Stream, lead string) ([]sch
 func (c Cutter) markReceivers(vehicles []schema.Vehicle, former []string, random *rand.Rand) []string {
 	var receivers []string
 	var candidates []*schema.Vehicle
+	names := c.receiverNames()
+	// People are many and slow, and would take every place if the names did not share them.
+	taken, share := make([]int, len(names)), (c.Receivers+len(names)-1)/len(names)
+	nameOf := func(v *schema.Vehicle) int {
+		return max(0, slices.IndexFunc(names, func(name string) bool { return isNamed(name, v.Type, v.Class) }))
+	}
 	for i := range vehicles {
 		vehicle := &vehicles[i]
 		vehicle.Receiver = slices.Contains(former, vehicle.ID) && c.Covers(vehicle.CenterM)
 		if vehicle.Receiver {
 			receivers = append(receivers, vehicle.ID)
+			taken[nameOf(vehicle)]++
 		} else if c.mayReceive(*vehicle) && c.Covers(vehicle.CenterM) {
 			candidates = append(candidates, vehicle)
 		}
 	}
 	for len(receivers) < c.Receivers && len(candidates) > 0 {
 		drawn := random.IntN(len(candidates))
-		candidates[drawn].Receiver = true
-		receivers = append(receivers, candidates[drawn].ID)
+		if vehicle := candidates[drawn]; taken[nameOf(vehicle)] < share {
+			vehicle.Receiver, receivers = true, append(receivers, vehicle.ID)
+			taken[nameOf(vehicle)]++
+		}
 		candidates = slices.Delete(candidates, drawn, drawn+1)
 	}
 	return receivers

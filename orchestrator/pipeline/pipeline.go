@@ -11,6 +11,7 @@ import (
 	"beamloom/internal/learn/archive"
 	"beamloom/orchestrator"
 	"beamloom/scenarios"
+	"beamloom/schema/dataset"
 	"beamloom/workers/evaluate"
 	"beamloom/workers/features"
 	"beamloom/workers/labelled"
@@ -34,8 +35,8 @@ type Options struct {
 // Outcome is what a run made.
 type Outcome struct {
 	Generated *orchestrator.Result
-	// Report is nil while other parts of the dataset are still missing.
-	Report *Report
+	// Reports has one for each group of receivers that has links, and none while other parts of the dataset are missing.
+	Reports []*Report
 }
 
 // Report is a written report.
@@ -48,8 +49,7 @@ type Report struct {
 
 // Run does what is left of a run. A dataset that is too small to learn from still gets its report.
 func Run(ctx context.Context, scenario *scenarios.Scenario, options Options) (outcome Outcome, err error) {
-	names, skipped, err := Choose(scenario, options.Models) // before the hours of simulation
-	if err != nil {
+	if _, _, err := Choose(scenario, options.Models); err != nil { // before the hours of simulation
 		return outcome, err
 	}
 	outcome.Generated, err = orchestrator.Generate(ctx, scenario, options.Generate)
@@ -59,18 +59,37 @@ func Run(ctx context.Context, scenario *scenarios.Scenario, options Options) (ou
 	if options.Generated != nil {
 		options.Generated(outcome.Generated)
 	}
+	for _, group := range scenario.Receivers.AllGroups() {
+		made, err := learnAndReport(ctx, scenario, group, options)
+		if err == nil {
+			outcome.Reports = append(outcome.Reports, made)
+		} else if !errors.Is(err, labelled.ErrEmptyGroup) {
+			return outcome, err
+		}
+	}
+	return outcome, nil
+}
+
+// learnAndReport works on the label set of one group of receivers.
+func learnAndReport(ctx context.Context, scenario *scenarios.Scenario, group string, options Options) (*Report, error) {
+	corpus, err := labelled.Open(options.Generate.Dir, dataset.LabelsOf(group))
+	if err != nil {
+		return nil, err
+	}
+	if whose := corpus.Dataset.GroupInWords(group); whose != "" {
+		options.Watcher.Noticef("the models of %s", whose)
+	}
+	names, skipped, err := choose(scenario, dataset.SensorsOf(scenario.SensorList(), group), options.Models, false)
+	if err != nil {
+		return nil, err
+	}
 	for _, reason := range skipped {
 		options.Watcher.Noticef("not trained: %s", reason)
 	}
-	corpus, err := labelled.Open(options.Generate.Dir, "")
-	if err != nil {
-		return outcome, err
-	}
 	if err := trainAll(ctx, corpus, scenario, names, options); err != nil {
-		return outcome, err
+		return nil, err
 	}
-	outcome.Report, err = ScoreAndReport(ctx, corpus, corpus.Dataset.Dir, evaluate.Options{Watcher: options.Watcher})
-	return outcome, err
+	return ScoreAndReport(ctx, corpus, corpus.Dataset.Dir, evaluate.Options{Watcher: options.Watcher})
 }
 
 func trainAll(ctx context.Context, corpus *labelled.Corpus, scenario *scenarios.Scenario, names []string, options Options) (err error) {

@@ -25,7 +25,9 @@ def open(path: str | os.PathLike[str], *, labels: str | None = None, lidar_noise
     from ._store import Store  # pyarrow is slow to import, and tracing does without
 
     store = Store(whole_path(path), labels or "", lidar_noise or "")
-    return Dataset(store, np.arange(store.starts[-1]))
+    data = Dataset(store, np.arange(store.starts[-1]))
+    # A label set covers one group of receivers, and is blank on the links of the others.
+    return data[data["split"] != "other"] if store.about["blanks"] else data
 
 
 class Dataset:

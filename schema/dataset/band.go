@@ -34,12 +34,16 @@ func (d *Dataset) InBand(band string) (*Dataset, error) {
 		return nil, schema.BadInput("the scenario of %s has no radio", d.Dir)
 	}
 	view := &Dataset{Dir: d.Dir, Manifest: d.Manifest}
-	radio["frequency"], _ = json.Marshal(frequencyHz) // it came from JSON, as the rest did
+	_ = json.Unmarshal(radio["frequency"], &view.mainHz) // reading the scenario refuses any other value
+	radio["frequency"], _ = json.Marshal(frequencyHz)    // it came from JSON, as the rest did
 	sections["radio"], _ = json.Marshal(radio)
 	view.Scenario, _ = json.Marshal(sections)
 	view.band = band
 	return view, nil
 }
+
+// Tuning names the band that this is a view of, with the main carrier of the dataset itself. Otherwise both are zero.
+func (m *Manifest) Tuning() (band string, mainHz float64) { return m.band, m.mainHz }
 
 // pathsField stores a band's paths, or the main carrier's for the empty name.
 func (m *Manifest) pathsField(band string) field[Sample] {

@@ -93,8 +93,8 @@ func Create(dir string, manifest Manifest) (*Dataset, error) {
 
 // Update changes the manifest and stores it. The number of episodes never falls below those already written.
 func (d *Dataset) Update(change func(*Manifest)) error {
-	if d.band != "" {
-		return errors.New("the view of a band has no manifest of its own to store")
+	if d.band != "" || d.narrowed {
+		return errors.New("the view of a band or a group has no manifest of its own to store")
 	}
 	shards, err := d.Shards()
 	if err != nil {

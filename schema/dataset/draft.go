@@ -58,12 +58,18 @@ func (d *Dataset) DraftLabels(name string, recipe Recipe) (*LabelDraft, error) {
 	if err != nil {
 		return nil, err
 	}
-	set := LabelSet{Name: name, Fingerprint: fingerprint, Recipe: recipe, dir: durable.TemporaryPath(final)}
+	set := LabelSet{Name: name, Fingerprint: fingerprint, Recipe: recipe, dir: durable.TemporaryPath(final), partial: len(d.Groups) > 0}
 	return &LabelDraft{d, set, final}, os.MkdirAll(set.dir, 0o777)
 }
 
 // Write stores the labels of one shard. Different shards may be written at once.
-func (d *LabelDraft) Write(shard Shard, labels []Label) error {
+func (d *LabelDraft) Write(shard Shard, labels []Label) (err error) {
+	if d.set.partial {
+		labels, err = d.dataset.withBlanks(shard, d.set.Group, labels)
+		if err != nil {
+			return err
+		}
+	}
 	w, err := newWriter(filepath.Join(d.set.dir, shard.Name()), d.set.Fingerprint, shard, labelFields(),
 		func(l *Label) Key { return l.Key })
 	if err != nil {

@@ -5,6 +5,8 @@ const (
 	Train      = "train"
 	Validation = "validation"
 	Test       = "test"
+	// OtherGroup marks the blank row of a link whose receiver is not in the set's group. A LabelSet passes over it.
+	OtherGroup = "other"
 )
 
 // Label is one row of a label set.

@@ -35,6 +35,8 @@ type Recipe struct {
 	Samples string `json:"samples"`
 	// Band is empty for the main carrier. Otherwise the paths are those of Dataset.InBand.
 	Band string `json:"band,omitempty"`
+	// Group names the receivers whose links are labelled. It is empty for those in no group.
+	Group string `json:"receiver_group,omitempty"`
 	// From is empty for paths. For an import it may be ChannelColumn, PairGainsColumn, BestPairColumn or NoRadio.
 	From        string  `json:"from,omitempty"`
 	BandwidthHz float64 `json:"bandwidth_hz"`
@@ -92,6 +94,15 @@ type LabelSet struct {
 	Figures json.RawMessage `json:"figures"`
 
 	dir string
+	// partial says that the dataset has groups of receivers, so that some stored rows may be blank.
+	partial bool
+}
+
+// Links counts the set's links, as its figures do.
+func (s *LabelSet) Links() int {
+	var figures struct{ Links int }
+	_ = json.Unmarshal(s.Figures, &figures) // package label reports figures that are damaged
+	return figures.Links
 }
 
 // LabelSetNames lists the dataset's label sets in order.
@@ -142,7 +153,7 @@ func (d *Dataset) OpenLabelSet(name string) (*LabelSet, error) {
 		set.Name, set.dir = name, dir
 		return &set, nil
 	}
-	set := &LabelSet{Name: name, dir: dir}
+	set := &LabelSet{Name: name, dir: dir, partial: len(d.Groups) > 0}
 	if err := jsonv2.UnmarshalRead(io.NewSectionReader(file, 0, size), set); err != nil {
 		return nil, damaged(path, err)
 	}
@@ -196,9 +207,14 @@ func (s *LabelSet) Shards() ([]Shard, error) {
 	return shards, err
 }
 
-// Open opens the labels of one shard, with the columns chosen as for Dataset.OpenSamples.
+// Open opens the labels of one shard, with the columns chosen as for Dataset.OpenSamples. Its rows are those of
+// Dataset.For this set.
 func (s *LabelSet) Open(shard Shard, columns ...string) (*Reader[Label], error) {
-	return openReader(filepath.Join(s.dir, shard.Name()), ownerStamp(s.Fingerprint, shard), labelFields(), columns)
+	reader, err := openReader(filepath.Join(s.dir, shard.Name()), ownerStamp(s.Fingerprint, shard), labelFields(), columns)
+	if err != nil || !s.partial {
+		return reader, err
+	}
+	return reader.showOnly("split", func(l *Label) bool { return l.Split != OtherGroup })
 }
 
 // Read returns the labels of one shard, in the order of its samples.

@@ -56,8 +56,14 @@ type Manifest struct {
 
 	// BandsHz has the further carriers by name. Each has a column of paths.
 	BandsHz map[string]float64 `json:"bands_hz,omitempty"`
-	// band is set in a view, by InBand.
-	band string
+	// band, and the main carrier that it takes the place of, are set in a view, by InBand.
+	band   string
+	mainHz float64
+	// Groups names the groups of receivers that carry a radio and sensors of their own. Each row has one of them, or none.
+	Groups []string `json:"receiver_groups,omitempty"`
+	// narrowed and group are set in a view, by For.
+	narrowed bool
+	group    string
 
 	// Weather says that the rows have the columns of their episode's weather.
 	Weather bool `json:"weather,omitempty"`

@@ -6,11 +6,12 @@ import (
 	"sort"
 )
 
-// Groups splits ascending row numbers into the runs that share a row group.
+// Groups splits ascending row numbers into the runs that share a row group. It numbers the rows as they are stored, with any
+// that a view hides.
 func (r *Reader[T]) Groups(rows []int) (runs [][]int, err error) {
-	for len(rows) > 0 {
-		if rows[0] < 0 || rows[0] >= r.Len() {
-			return nil, fmt.Errorf("%s has %d rows and no row %d", r.file.Name(), r.Len(), rows[0])
+	for stored := int(r.table.NumRows()); len(rows) > 0; {
+		if rows[0] < 0 || rows[0] >= stored {
+			return nil, fmt.Errorf("%s has %d rows and no row %d", r.file.Name(), stored, rows[0])
 		}
 		count, _ := slices.BinarySearch(rows, r.ends[sort.SearchInts(r.ends, rows[0]+1)])
 		runs, rows = append(runs, rows[:count]), rows[count:]

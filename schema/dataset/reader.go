@@ -25,6 +25,8 @@ type Reader[T any] struct {
 	codec  codec[T]
 	leaves []leaf // column is the position in the file
 	ends   []int  // the row after each row group
+	// shown, unless it is nil, has the stored numbers of the only rows that Len, Row and All know.
+	shown []int
 	// unknownColumns is set if the file has more than the codec.
 	unknownColumns bool
 }
@@ -34,7 +36,11 @@ type Reader[T any] struct {
 func (d *Dataset) OpenSamples(shard Shard, columns ...string) (*Reader[Sample], error) {
 	newest := d.Manifest
 	newest.Layout = Layout // so that any column can be asked for
-	return openReader(d.SamplesPath(shard), ownerStamp(d.Identity, shard), sampleFields(&newest), d.inBand(columns))
+	reader, err := openReader(d.SamplesPath(shard), ownerStamp(d.Identity, shard), sampleFields(&newest), d.inBand(columns))
+	if err != nil || !d.narrowed {
+		return reader, err
+	}
+	return reader.showOnly(GroupColumn, func(s *Sample) bool { return s.Group == d.group })
 }
 
 // ReadSamples returns all rows of a samples shard, with the columns chosen as for OpenSamples.
@@ -146,7 +152,12 @@ func reportPanic(path string, err *error) {
 }
 
 // Len is the number of rows.
-func (r *Reader[T]) Len() int { return int(r.table.NumRows()) }
+func (r *Reader[T]) Len() int {
+	if r.shown != nil {
+		return len(r.shown)
+	}
+	return int(r.table.NumRows())
+}
 
 // Close releases the file.
 func (r *Reader[T]) Close() error { return r.file.Close() }
@@ -155,6 +166,9 @@ func (r *Reader[T]) Close() error { return r.file.Close() }
 func (r *Reader[T]) Row(index int) (row T, err error) {
 	if index < 0 || index >= r.Len() {
 		return row, fmt.Errorf("%s has %d rows and no row %d", r.file.Name(), r.Len(), index)
+	}
+	if r.shown != nil {
+		index = r.shown[index]
 	}
 	group := sort.SearchInts(r.ends, index+1)
 	if group > 0 {
@@ -171,9 +185,9 @@ func (r *Reader[T]) Row(index int) (row T, err error) {
 func (r *Reader[T]) All() iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
 		var rows []T
-		for i, group := range r.table.RowGroups() {
+		for group := range r.ends {
 			var err error
-			rows, err = r.appendRows(rows[:0], i, 0, int(group.NumRows()))
+			rows, err = r.appendShown(rows[:0], group)
 			if err != nil {
 				yield(*new(T), err)
 				return
@@ -185,6 +199,20 @@ func (r *Reader[T]) All() iter.Seq2[T, error] {
 			}
 		}
 	}
+}
+
+// appendShown decodes the rows of a row group that are not hidden.
+func (r *Reader[T]) appendShown(rows []T, group int) (_ []T, err error) {
+	count, before := int(r.table.RowGroups()[group].NumRows()), len(rows)
+	rows, err = r.appendRows(rows, group, 0, count)
+	if err != nil || r.shown == nil {
+		return rows, err
+	}
+	first, kept := r.ends[group]-count, rows[:before]
+	for _, number := range r.shown[sort.SearchInts(r.shown, first):sort.SearchInts(r.shown, r.ends[group])] {
+		kept = append(kept, rows[before+number-first])
+	}
+	return kept, nil
 }
 
 var valueBuffers = sync.Pool{New: func() any { return new([]parquet.Value) }}
@@ -268,8 +296,8 @@ func readAll[T any](r *Reader[T], err error) ([]T, error) {
 	}
 	defer r.Close()
 	var rows []T
-	for i, group := range r.table.RowGroups() {
-		rows, err = r.appendRows(rows, i, 0, int(group.NumRows()))
+	for group := range r.ends {
+		rows, err = r.appendShown(rows, group)
 		if err != nil {
 			return nil, err
 		}

@@ -16,6 +16,8 @@ type Key struct {
 // Sample is one row of the samples table.
 type Sample struct {
 	Key
+	// Group is the receiver's. It is stored if the manifest has Groups.
+	Group                    string
 	TimeS                    float64
 	TxPositionM, RxPositionM schema.Vec3
 	// TxYawRad and RxYawRad are the antennas' yaws in the world, mounting included.
@@ -108,6 +110,9 @@ func sampleFields(m *Manifest) []field[Sample] {
 		}
 		fields = append(fields, field[Sample]{array.Name,
 			via(entry(array.Name, nullable(bytes, hasBytes)), func(s *Sample) *map[string][]byte { return &s.Arrays })})
+	}
+	if len(m.Groups) > 0 {
+		fields = append(fields, member(GroupColumn, text, func(s *Sample) *string { return &s.Group }))
 	}
 	if m.Weather {
 		fields = append(fields,

@@ -83,6 +83,7 @@ type storedSensor schema.Sensor
 type storedMounting struct {
 	Name      string     `json:"name"`
 	Station   string     `json:"station,omitempty"`
+	Group     string     `json:"receiver_group,omitempty"`
 	PositionM [3]float64 `json:"position_m"`
 	YawRad    float64    `json:"yaw_rad"`
 	TiltRad   float64    `json:"tilt_rad"`
@@ -94,7 +95,7 @@ func (s storedSensor) MarshalJSON() ([]byte, error) {
 		return nil, fmt.Errorf("the sensor %q is of no known kind", s.Name)
 	}
 	mounting, err := json.Marshal(storedMounting{
-		s.Name, s.Station, s.Mounting.PositionM.Array(), s.Mounting.YawRad, s.Mounting.TiltRad,
+		s.Name, s.Station, s.Group, s.Mounting.PositionM.Array(), s.Mounting.YawRad, s.Mounting.TiltRad,
 	})
 	if err != nil {
 		return nil, err
@@ -109,7 +110,7 @@ func (s *storedSensor) UnmarshalJSON(text []byte) error {
 	if err := cmp.Or(json.Unmarshal(text, &m), json.Unmarshal(text, &keys)); err != nil {
 		return err
 	}
-	s.Name, s.Station = m.Name, m.Station
+	s.Name, s.Station, s.Group = m.Name, m.Station, m.Group
 	s.Mounting = schema.Pose{PositionM: schema.FromArray(m.PositionM), YawRad: m.YawRad, TiltRad: m.TiltRad}
 	for _, kind := range sensorKinds {
 		if calibration := keys[kind.Name]; calibration != nil {

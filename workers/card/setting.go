@@ -34,9 +34,20 @@ func (c *Card) Setting() (rows [][2]string) {
 	add := func(name, format string, values ...any) {
 		rows = append(rows, [2]string{name, fmt.Sprintf(format, values...)})
 	}
-	add("carrier", "%s", c.Carrier())
+	further := func(band string, frequencyHz float64) {
+		add("further carrier", "%g GHz, in the column %s", frequencyHz/1e9, dataset.PathsColumn(band))
+	}
+	tuned, mainHz := c.Tuning()
+	if tuned == "" {
+		add("carrier", "%s", c.Carrier())
+	} else {
+		add("carrier of the labels", "%s, in the column %s", c.Carrier(), dataset.PathsColumn(tuned))
+		further("", mainHz)
+	}
 	for _, name := range s.BandNames() {
-		add("further carrier", "%g GHz, in the column %s", s.Radio.Bands[name].FrequencyHz/1e9, dataset.PathsColumn(name))
+		if name != tuned {
+			further(name, s.Radio.Bands[name].FrequencyHz)
+		}
 	}
 	if c.Source == "" {
 		if s.Scene.File != "" {
@@ -56,11 +67,20 @@ func (c *Card) Setting() (rows [][2]string) {
 	for _, name := range s.StationNames() {
 		add("station "+name, "%s", describeRadio(s.Stations[name].Device))
 	}
-	add("receivers", "%s", describeRadio(s.Receivers.Device))
+	if len(c.Groups) == 0 {
+		add("receivers", "%s", describeRadio(s.Receivers.Device))
+	} else { // a view's scenario has one group's radio, in the place of the others'
+		add(c.GroupInWords(c.Group()), "%s", describeRadio(s.Receivers.Device))
+	}
+	for _, group := range s.Receivers.GroupNames() {
+		add(c.GroupInWords(group), "%s", describeRadio(s.Receivers.Groups[group]))
+	}
 	for _, sensor := range c.Sensors {
 		carrier := "each receiver"
 		if sensor.Station != "" {
 			carrier = "station " + sensor.Station
+		} else if sensor.Group != "" {
+			carrier = c.GroupInWords(sensor.Group)
 		}
 		if kind := dataset.KindOf(sensor); kind != nil {
 			add("sensor "+sensor.Name, "%s, on %s", kind.Describe(sensor), carrier)

@@ -55,6 +55,9 @@ func Run(ctx context.Context, firstDir, secondDir string, options Options) (*Rep
 		return nil, err
 	}
 	report := &Report{Episodes: min(first.Episodes, second.Episodes)}
+	if whose := first.GroupInWords(first.Group()); whose != "" {
+		report.Notes = append(report.Notes, "only the links of "+whose+" are compared; --labels chooses another group")
+	}
 	var paths *pathTally
 	columns := []string{"tx_position_m", "rx_position_m", "tx_yaw_rad", "rx_yaw_rad", "vehicles"}
 	if first.Has("paths") && second.Has("paths") {
@@ -103,6 +106,10 @@ func openSide(dir, labels string) (s side, err error) {
 		labels = dataset.DefaultLabels
 	}
 	s.labels, err = s.Labels(labels)
+	if err != nil {
+		return s, err
+	}
+	s.Dataset, err = s.For(&s.labels.Recipe)
 	return s, err
 }
 

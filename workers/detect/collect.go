@@ -151,7 +151,7 @@ func inParallel(ctx context.Context, count int, do func(ctx context.Context, ind
 const heldOutEvery = 10
 
 func (r *rig) photograph(ctx context.Context, options Options, from supply) (*collection, error) {
-	s, err := newSpool(r.data.Path(folder))
+	s, err := newSpool(r.data.Path(r.own(folder)))
 	if err != nil {
 		return nil, err
 	}

@@ -78,7 +78,7 @@ func (d *Detector) DetectAll(ctx context.Context, progress schema.Progress) erro
 	})
 }
 
-func (d *Detector) cacheFolder() string { return path.Join(folder, "detections", d.Fingerprint) }
+func (d *Detector) cacheFolder() string { return path.Join(d.own(folder), "detections", d.Fingerprint) }
 
 // forgetOthers clears the caches of earlier detectors. What cannot be removed only takes room.
 func (d *Detector) forgetOthers() {

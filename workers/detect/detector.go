@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 
 	"beamloom/internal/learn/detect"
@@ -64,6 +65,14 @@ func newRig(data *dataset.Dataset) (rig, error) {
 	return r, data.Need("the detector", r.columns("camera_")...)
 }
 
+// own moves a name under folder to that of the rig's group of receivers, since each group has cameras and rows of its own.
+func (r *rig) own(name string) string {
+	if group := r.data.Group(); group != "" {
+		return folder + "-" + group + strings.TrimPrefix(name, folder)
+	}
+	return name
+}
+
 // sight names one carrier's pictures at one instant, which several links share.
 func (r *rig) sight(sample *dataset.Sample) dataset.Key {
 	if r.cameras[0].Station != "" {
@@ -95,7 +104,7 @@ func Load(data *dataset.Dataset) (*Detector, error) {
 	if err != nil {
 		return nil, err
 	}
-	path := r.data.Path(modelFile)
+	path := r.data.Path(r.own(modelFile))
 	file, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, schema.BadInput("%s has %w; 'beamloom train --model %s' fits one", data.Dir, ErrUntrained, detect.Name)

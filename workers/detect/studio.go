@@ -89,12 +89,24 @@ func (s *studio) film(r *rig, options Options, traffic func(context.Context, int
 		if err != nil {
 			return err
 		}
+		r.keepOwnReceivers(episode)
 		takes := (options.Pictures + len(r.cameras) - 1) / len(r.cameras)
 		episode = restage(episode, takes, s.Scenario.IntervalS, schema.Random(options.Seed, "restage", number))
 		if len(episode.Snapshots) == 0 {
 			return nil
 		}
 		return s.Sense(ctx, episode, emit)
+	}
+}
+
+// keepOwnReceivers makes mere traffic of the other groups' receivers, which do not carry these cameras.
+func (r *rig) keepOwnReceivers(episode schema.Episode) {
+	for _, snapshot := range episode.Snapshots {
+		for i, vehicle := range snapshot.Vehicles {
+			if dataset.GroupOf(r.data.Groups, vehicle) != r.data.Group() {
+				snapshot.Vehicles[i].Receiver = false
+			}
+		}
 	}
 }
 

@@ -51,7 +51,7 @@ func Train(ctx context.Context, data *dataset.Dataset, request Request, progress
 	if err := r.store(modelFile, model, write); err != nil {
 		return nil, err
 	}
-	if err := os.Remove(r.data.Path(checkpointFile)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err := os.Remove(r.data.Path(r.own(checkpointFile))); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
 	detector, err := Load(data)
@@ -73,7 +73,7 @@ func (r *rig) fit(ctx context.Context, request Request, progress schema.Progress
 		Pictures: pictures.train.Len(), Build: schema.Version(),
 	}
 	// A checkpoint that is damaged or of another recipe only costs its steps.
-	if file, err := os.ReadFile(r.data.Path(checkpointFile)); err == nil {
+	if file, err := os.ReadFile(r.data.Path(r.own(checkpointFile))); err == nil {
 		if resumed, err := detect.Decode(file); err == nil && sameRecipe(resumed, model) {
 			model = resumed
 		}
@@ -94,5 +94,5 @@ func (r *rig) store(name string, model *detect.Model, write func(path string, da
 	if err != nil {
 		return err
 	}
-	return write(r.data.Path(name), file)
+	return write(r.data.Path(r.own(name)), file)
 }

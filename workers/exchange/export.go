@@ -127,6 +127,9 @@ func Export(ctx context.Context, dir string, options ExportOptions) (_ *Exported
 	if err != nil {
 		return nil, err
 	}
+	if whose := e.Dataset.GroupInWords(e.Dataset.Group()); whose != "" {
+		e.note("This has only the links of %s; --labels chooses another group.", whose)
+	}
 	if e.Dataset.Source == VisionV2X || e.with("images") {
 		e.runLength = 1 // a link may have several megabytes
 	}

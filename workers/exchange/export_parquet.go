@@ -35,6 +35,9 @@ func (e *export) parquet(dir string) error {
 	if err != nil {
 		return err
 	}
+	if band := e.recipe().Band; band != "" {
+		e.note("The labels are made from the column %s; paths is the main carrier's.", dataset.PathsColumn(band))
+	}
 	manifest := e.Dataset.Manifest
 	for _, x := range extras {
 		manifest.Arrays = append(slices.Clip(manifest.Arrays), x.Array)

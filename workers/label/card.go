@@ -41,19 +41,31 @@ func writeCard(data *dataset.Dataset) error {
 		*dataset.Dataset
 		Card *card.Card
 		Sets []cardSet
+		// Example names the set that the example reads.
+		Example string
 	}{Dataset: data, Card: about}
 	for _, name := range slices.Sorted(maps.Keys(data.LabelSets)) {
 		set, err := data.OpenLabelSet(name)
 		if err != nil {
 			return err
 		}
-		entry := cardSet{LabelSet: set, Paper: papers.FollowedBy(&data.Manifest, &set.Recipe)}
+		if len(data.Groups) > 0 && set.Links() == 0 {
+			continue
+		}
+		view, err := data.For(&set.Recipe)
+		if err != nil {
+			return err
+		}
+		entry := cardSet{LabelSet: set, Paper: papers.FollowedBy(&view.Manifest, &set.Recipe)}
 		entry.Summary, err = Figures(set)
 		if err != nil {
 			return err
 		}
 		entry.Comparison = entry.Summary.Comparison(entry.Paper)
 		page.Sets = append(page.Sets, entry)
+		if page.Example == "" || name == dataset.DefaultLabels {
+			page.Example = name
+		}
 	}
 	var text bytes.Buffer
 	if err := cardTemplate.Execute(&text, page); err != nil {

@@ -38,12 +38,13 @@ type Result struct {
 // Run makes one label set, in place of any of that name.
 func Run(ctx context.Context, dir string, options Options) (*Result, error) {
 	name := cmp.Or(options.Name, dataset.DefaultLabels)
-	if name == dataset.DefaultLabels && len(options.Sets) > 0 {
-		return nil, schema.BadInput("the label set %q follows the dataset's scenario: give --name for another", name)
-	}
 	j, err := openJob(dir, options)
 	if err != nil {
 		return nil, err
+	}
+	own := j.ownSet(name)
+	if own != nil && len(options.Sets) > 0 {
+		return nil, schema.BadInput("the label set %q follows the dataset's scenario: give --name for another", name)
 	}
 	if err := j.data.NeedRadio("label"); err != nil {
 		return nil, err
@@ -52,18 +53,18 @@ func Run(ctx context.Context, dir string, options Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := checkPatternFiles(j.traced, scenario); err != nil {
+	if err := cmp.Or(checkPatternFiles(j.traced, scenario), checkGroupOfChanges(j.traced, scenario)); err != nil {
 		return nil, err
 	}
-	set, err := j.label(ctx, name, scenario)
+	set, err := j.label(ctx, name, cmp.Or(own, scenario))
 	if err != nil {
 		return nil, err
 	}
 	return j.finish(set)
 }
 
-// Refresh brings a whole dataset up to date. It makes the default label set from the dataset's scenario, redoes any
-// set that is stale or damaged, and completes the manifest and the card. It returns the default set.
+// Refresh brings a whole dataset up to date. It makes the default label set and each group's from the dataset's
+// scenario, redoes any set that is stale or damaged, and completes the manifest and the card. It returns the default set.
 func Refresh(ctx context.Context, dir string, options Options) (*Result, error) {
 	j, err := openJob(dir, options)
 	if err != nil {
@@ -73,12 +74,17 @@ func Refresh(ctx context.Context, dir string, options Options) (*Result, error) 
 	if err != nil {
 		return nil, err
 	}
+	for _, group := range j.data.Groups {
+		if _, err := j.refresh(ctx, group, j.ownSet(group)); err != nil {
+			return nil, err
+		}
+	}
 	names, err := j.data.LabelSetNames()
 	if err != nil {
 		return nil, err
 	}
 	var faults error // a set that cannot be redone holds up neither the others nor the manifest
-	for _, name := range slices.DeleteFunc(names, func(name string) bool { return name == main.Name }) {
+	for _, name := range slices.DeleteFunc(names, func(name string) bool { return j.ownSet(name) != nil }) {
 		faults = errors.Join(faults, j.refreshNamed(ctx, name))
 	}
 	result, err := j.finish(main)
@@ -113,6 +119,18 @@ func openJob(dir string, options Options) (j *job, err error) {
 		return nil, err
 	}
 	return j, j.data.RecoverLabelSets()
+}
+
+// ownSet is the scenario of a label set that generate makes, or nil for any other name.
+func (j *job) ownSet(name string) *scenarios.Scenario {
+	for _, group := range j.traced.Receivers.AllGroups() {
+		if name == dataset.LabelsOf(group) {
+			scenario := *j.traced
+			scenario.Labels.Group = group
+			return &scenario
+		}
+	}
+	return nil
 }
 
 func (j *job) refreshNamed(ctx context.Context, name string) error {
@@ -159,7 +177,7 @@ func (j *job) label(ctx context.Context, name string, scenario *scenarios.Scenar
 	if err := errors.Join(j.data.CheckLabelSetName(name), checkChanges(j.traced, scenario), scenario.CheckLabelling()); err != nil {
 		return nil, err
 	}
-	view, err := j.data.InBand(scenario.Labels.Band)
+	view, err := j.data.For(&dataset.Recipe{Band: scenario.Labels.Band, Group: scenario.Labels.Group})
 	if err != nil {
 		return nil, err
 	}
@@ -196,7 +214,7 @@ func (j *job) finish(set *dataset.LabelSet) (*Result, error) {
 	if err := j.data.RemoveLeftovers(); err != nil {
 		return nil, err
 	}
-	view, err := j.data.InBand(set.Band)
+	view, err := j.data.For(&set.Recipe)
 	if err != nil {
 		return nil, err
 	}

@@ -43,12 +43,12 @@ func PowerOverNoise(labels scenarios.Labels, meanChannelPower func() (float64, e
 func (p *passes) settleRecipe(ctx context.Context, s *scenarios.Scenario) (*dataset.Recipe, error) {
 	s = s.InBand(s.Labels.Band)
 	recipe := BlankRecipe(s.Labels, s.Radio.FrequencyHz)
-	recipe.Samples, recipe.Band, recipe.Settings = p.samples, s.Labels.Band, settingsOf(s)
+	recipe.Samples, recipe.Band, recipe.Group, recipe.Settings = p.samples, s.Labels.Band, s.Labels.Group, settingsOf(s)
 	err := p.chooseSource(recipe, s)
 	if err != nil {
 		return nil, err
 	}
-	recipe.Receiver, err = buildCodebook(s, s.Receivers.Device, p.traced.Receivers.Device)
+	recipe.Receiver, err = buildCodebook(s, s.LabelledReceiver(), p.traced.Receivers.DeviceOf(recipe.Group))
 	if err != nil {
 		return nil, err
 	}
@@ -150,7 +150,7 @@ func (p *passes) prune(ctx context.Context, recipe *dataset.Recipe, s *scenarios
 			}
 		})
 	})
-	recipe.Receiver = pruned(recipe.Receiver, receiverWins, s.Receivers.Codebook)
+	recipe.Receiver = pruned(recipe.Receiver, receiverWins, s.LabelledReceiver().Codebook)
 	for name, wins := range stationWins {
 		recipe.Stations[name] = pruned(recipe.Stations[name], wins, s.Stations[name].Codebook)
 	}

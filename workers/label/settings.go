@@ -3,6 +3,7 @@ package label
 import (
 	"encoding/json"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -62,6 +63,10 @@ func checkChanges(traced, wanted *scenarios.Scenario) error {
 	rest := *wanted
 	rest.Labels, rest.Stations = traced.Labels, maps.Clone(wanted.Stations)
 	rest.Receivers.Device = withTracedBeams(wanted.Receivers.Device, traced.Receivers.Device)
+	rest.Receivers.Groups = maps.Clone(wanted.Receivers.Groups)
+	for name, device := range wanted.Receivers.Groups {
+		rest.Receivers.Groups[name] = withTracedBeams(device, traced.Receivers.DeviceOf(name))
+	}
 	for name, station := range wanted.Stations {
 		if before, found := traced.Stations[name]; found {
 			station.Device = withTracedBeams(station.Device, before.Device)
@@ -80,6 +85,18 @@ func checkChanges(traced, wanted *scenarios.Scenario) error {
 		strings.Join(lines, "\n"))
 }
 
+// checkGroupOfChanges refuses a change to a radio that the set does not label, which would do nothing.
+func checkGroupOfChanges(before, wanted *scenarios.Scenario) error {
+	for _, group := range before.Receivers.AllGroups() {
+		if group != wanted.Labels.Group && !reflect.DeepEqual(before.Receivers.DeviceOf(group), wanted.Receivers.DeviceOf(group)) {
+			return schema.BadInput("this set labels the radio under %s, so the change to that under %s would do nothing; "+
+				"labels.group chooses the group", strings.Join(scenarios.ReceiverKeys(wanted.Labels.Group), "."),
+				strings.Join(scenarios.ReceiverKeys(group), "."))
+		}
+	}
+	return nil
+}
+
 // checkPatternFiles refuses another pattern than was traced, even in a file of the same name.
 func checkPatternFiles(traced, wanted *scenarios.Scenario) error {
 	before := traced.Files()
@@ -92,7 +109,7 @@ func checkPatternFiles(traced, wanted *scenarios.Scenario) error {
 }
 
 func prunes(s *scenarios.Scenario) bool {
-	return s.Receivers.Codebook.KeepShare > 0 || slices.ContainsFunc(s.StationNames(), func(name string) bool {
+	return s.LabelledReceiver().Codebook.KeepShare > 0 || slices.ContainsFunc(s.StationNames(), func(name string) bool {
 		return s.Stations[name].Codebook.KeepShare > 0
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"strings"
 
 	"beamloom/internal/beams"
 	"beamloom/internal/formats/scenefile"
@@ -17,13 +18,16 @@ import (
 	"beamloom/schema/dataset"
 )
 
-// Corpus is a whole dataset with one of its label sets, in that set's band.
+// Corpus is a whole dataset with one of its label sets, in that set's band and with that set's group of receivers.
 type Corpus struct {
 	Dataset  *dataset.Dataset
 	Labels   *dataset.LabelSet
 	Scenario *scenarios.Scenario
 	Shards   []dataset.Shard
 }
+
+// ErrEmptyGroup is in the error for a label set whose group has no receiver.
+var ErrEmptyGroup = errors.New("the label set has no link")
 
 // Open opens a dataset with the named label set, or the default one for "".
 func Open(dir, labels string) (*Corpus, error) {
@@ -40,7 +44,11 @@ func Open(dir, labels string) (*Corpus, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.Dataset, err = d.InBand(c.Labels.Band)
+	if len(d.Groups) > 0 && c.Labels.Links() == 0 {
+		return nil, schema.BadInput("%w: %q is for %s, and %s has none; each group (%s) has a label set of its own name, which --labels chooses",
+			ErrEmptyGroup, c.Labels.Name, d.GroupInWords(c.Labels.Group), dir, strings.Join(d.Groups, ", "))
+	}
+	c.Dataset, err = d.For(&c.Labels.Recipe)
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +79,11 @@ func (c *Corpus) SplitRule() string {
 	if c.Dataset.SourceSplits {
 		return "the dataset keeps the splits of its source, and 'import --split' sets others"
 	}
-	return fmt.Sprintf("every 10 episodes are split 8/1/1, and the dataset has %d", c.Dataset.Episodes)
+	rule := fmt.Sprintf("every 10 episodes are split 8/1/1, and the dataset has %d", c.Dataset.Episodes)
+	if whose := c.Dataset.GroupInWords(c.Dataset.Group()); whose != "" {
+		rule += ", which need not all have " + whose
+	}
+	return rule
 }
 
 // Paper is the study that the dataset follows with these labels, or nil.

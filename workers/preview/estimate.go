@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"beamloom/internal/sketch"
+	"beamloom/scenarios"
 	"beamloom/schema"
 	"beamloom/schema/dataset"
 	"beamloom/workers/simulate"
@@ -167,7 +168,7 @@ func estimate(ctx context.Context, simulator *simulate.Simulator, first trial, e
 		sum = trial{sum.episodes + t.episodes, sum.snapshots + t.snapshots, sum.observed + t.observed,
 			sum.trafficS + t.trafficS, sum.observingS + t.observingS, append(sum.rows, t.rows...)}
 	}
-	shard, err := measureShard(simulator.Scenario.SensorList(), sum.rows)
+	shard, err := measureShard(&simulator.Scenario, sum.rows)
 	if err != nil {
 		return nil, err
 	}
@@ -187,13 +188,13 @@ type shardCost struct {
 }
 
 // measureShard writes the rows into a scratch dataset, and beside them a shard without any.
-func measureShard(sensors []schema.Sensor, rows []dataset.Sample) (cost shardCost, err error) {
+func measureShard(scenario *scenarios.Scenario, rows []dataset.Sample) (cost shardCost, err error) {
 	dir, err := os.MkdirTemp("", "beamloom-preview-")
 	if err != nil {
 		return cost, err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	scratch, err := dataset.Create(dir, dataset.Manifest{Episodes: 2, ShardEpisodes: 1, Sensors: sensors})
+	scratch, err := dataset.Create(dir, dataset.Manifest{Episodes: 2, ShardEpisodes: 1, Sensors: scenario.SensorList(), BandsHz: scenario.BandsHz()})
 	if err != nil {
 		return cost, err
 	}

@@ -167,6 +167,11 @@ func (p *preview) describeLinks() {
 		p.Warnings = append(p.Warnings, "this snapshot has no receiver")
 		return
 	}
+	for _, group := range p.stage.Scenario.Receivers.GroupNames() {
+		if !slices.ContainsFunc(p.rows, func(row dataset.Sample) bool { return row.Group == group }) {
+			p.Warnings = append(p.Warnings, fmt.Sprintf("this snapshot has no receiver of the group %s, so its sensors are not shown", group))
+		}
+	}
 	for _, name := range p.stage.Scenario.StationNames() {
 		if !reached[name] {
 			p.Warnings = append(p.Warnings, fmt.Sprintf("station %s has no path to any receiver in this snapshot", name))

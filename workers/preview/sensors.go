@@ -14,7 +14,7 @@ import (
 	"beamloom/schema/dataset/blob"
 )
 
-// sensorPanels shows the first link's sensors, from the bytes that a run would store.
+// sensorPanels shows each sensor on the first link that has it, from the bytes that a run would store.
 func (p *preview) sensorPanels(ctx context.Context) (panels []*pen, err error) {
 	if len(p.rows) == 0 {
 		return nil, nil
@@ -28,8 +28,12 @@ func (p *preview) sensorPanels(ctx context.Context) (panels []*pen, err error) {
 		}
 	}
 	stations := p.stage.Scenario.StoredStations()
-	row := &p.rows[0]
 	for _, sensor := range shown {
+		at := slices.IndexFunc(p.rows, func(row dataset.Sample) bool { return sensor.Group == "" || sensor.Group == row.Group })
+		if at < 0 {
+			continue
+		}
+		row := &p.rows[at]
 		if err := ctx.Err(); err != nil { // a large picture takes seconds to decode
 			return nil, err
 		}
@@ -76,7 +80,7 @@ func (p *preview) cameraPanel(sensor schema.Sensor, pose schema.Pose, row *datas
 		}
 		panel.stroke(sketch.BoxStrokes(sensor, box), colour, 1)
 	}
-	panel.rays(sketch.Lens{Frame: pose.Frame(), Camera: optics}, p.raysOf(p.rows[:1]), 2.5)
+	panel.rays(sketch.Lens{Frame: pose.Frame(), Camera: optics}, p.raysOf([]dataset.Sample{*row}), 2.5)
 	return panel, nil
 }
 

@@ -43,7 +43,7 @@ func inWords(corpus *labelled.Corpus, stats *statistics) []fact {
 		facts = append(facts, fact{"Stations", fmt.Sprintf("%d more.", more)})
 	}
 	facts = append(facts,
-		fact{"Receivers", "Each has " + arrayInWords(corpus.Labels.Receiver) + "."},
+		fact{"Receivers", receiversInWords(corpus)},
 		fact{"Sensors", sensorsInWords(d)},
 		fact{"Radio", radioInWords(s.Radio, d.Source == "")},
 		fact{"Labels", labelsInWords(&corpus.Labels.Recipe, d.Measured)},
@@ -52,6 +52,14 @@ func inWords(corpus *labelled.Corpus, stats *statistics) []fact {
 		fact{"Engines", sentence(engines)},
 		fact{"Left out", sentence(d.Ignored)})
 	return slices.DeleteFunc(facts, func(f fact) bool { return f.Text == "" })
+}
+
+func receiversInWords(corpus *labelled.Corpus) string {
+	text := "Each has " + arrayInWords(corpus.Labels.Receiver) + "."
+	if whose := corpus.Dataset.GroupInWords(corpus.Labels.Group); whose != "" {
+		return "This report covers only " + whose + ". " + text
+	}
+	return text
 }
 
 func sentence(parts []string) string {

@@ -38,6 +38,8 @@ type openDatasetReply struct {
 	// Columns are those of the samples that hold data, and Arrays are what read decodes.
 	Columns []string `json:"columns"`
 	Arrays  []string `json:"arrays"`
+	// Blanks says that both tables have the rows of other groups of receivers too, whose split is "other".
+	Blanks bool `json:"blanks"`
 	// PathsColumn is the one of the labels' band.
 	PathsColumn string  `json:"paths_column"`
 	IntervalS   float64 `json:"interval_s"`
@@ -60,6 +62,7 @@ func (s *server) openDataset(_ context.Context, request *openDatasetRequest) (*o
 	reply := &openDatasetReply{
 		Columns: corpus.Dataset.Columns(), IntervalS: corpus.Dataset.IntervalS, Fingerprint: corpus.Labels.Fingerprint,
 		PathsColumn: dataset.PathsColumn(corpus.Labels.Band), Beams: map[string]int{"": len(corpus.Labels.Receiver.Weights)},
+		Blanks: len(corpus.Dataset.Groups) > 0,
 	}
 	for name, codebook := range corpus.Labels.Stations {
 		reply.Beams[name] = len(codebook.Weights)

@@ -8,7 +8,6 @@ import (
 	"beamloom/adapters"
 	"beamloom/adapters/registry"
 	"beamloom/scenarios"
-	"beamloom/schema"
 )
 
 // RadioEngine names the engine that traces the paths, which is the scenario's or its fallback.
@@ -34,8 +33,11 @@ func (s *Simulator) openRadio(ctx context.Context, engines *registry.Registry) e
 		fallback = options.FallbackEngine()
 	}
 	setup := adapters.RadioSetup{
-		World: &s.World, Settings: s.searchSettings(), Elements: []schema.Element{s.Scenario.Receivers.Element()},
+		World: &s.World, Settings: s.searchSettings(),
 		Shaped: radio.Bodies != scenarios.BoxBodies, Indexed: adapters.Indexed{Scene: s.Geometry},
+	}
+	for _, group := range s.Scenario.Receivers.AllGroups() {
+		setup.Elements = append(setup.Elements, s.Scenario.Receivers.DeviceOf(group).Element())
 	}
 	for _, station := range s.stations {
 		setup.Elements = append(setup.Elements, station.Element)

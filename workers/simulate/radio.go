@@ -12,16 +12,17 @@ import (
 
 // links pairs every station, and between vehicles every other receiver, with every receiver.
 func (s *Simulator) links(snapshot schema.Snapshot) ([]schema.Link, error) {
-	device := s.Scenario.Receivers
+	radios := s.Scenario.Receivers
 	var receivers []schema.Antenna
 	for _, vehicle := range snapshot.Vehicles {
 		if !vehicle.Receiver {
 			continue
 		}
-		if _, taken := s.Scenario.Stations[vehicle.ID]; taken && device.VehicleToVehicle {
+		if _, taken := s.Scenario.Stations[vehicle.ID]; taken && radios.VehicleToVehicle {
 			return nil, schema.BadInput("a station and a vehicle are both named %q, so their links cannot be told apart",
 				vehicle.ID)
 		}
+		device := radios.DeviceOf(radios.GroupOf(vehicle))
 		receivers = append(receivers, schema.Antenna{
 			Name: vehicle.ID, Pose: vehicle.Roof().Mount(device.Pose()), VelocityMps: vehicle.VelocityMps,
 			Element: device.Element(),
@@ -33,7 +34,7 @@ func (s *Simulator) links(snapshot schema.Snapshot) ([]schema.Link, error) {
 			links = append(links, schema.Link{Tx: station, Rx: receiver})
 		}
 	}
-	if device.VehicleToVehicle {
+	if radios.VehicleToVehicle {
 		for _, sender := range receivers {
 			for _, receiver := range receivers {
 				if sender.Name != receiver.Name {

@@ -30,7 +30,7 @@ func readingsOf(receiver string, readings []reading) map[string]dataset.Reading 
 	return selected
 }
 
-// place puts each sensor on its station or on every receiver. A snapshot without receivers has no rows to fill.
+// place puts each sensor on its station or on each receiver that carries it. A snapshot without receivers has no rows to fill.
 func (s *Simulator) place(sensors []schema.Sensor, snapshot schema.Snapshot) (placements []schema.Placement) {
 	if !slices.ContainsFunc(snapshot.Vehicles, func(v schema.Vehicle) bool { return v.Receiver }) {
 		return nil
@@ -42,7 +42,7 @@ func (s *Simulator) place(sensors []schema.Sensor, snapshot schema.Snapshot) (pl
 			continue
 		}
 		for _, vehicle := range snapshot.Vehicles {
-			if vehicle.Receiver {
+			if vehicle.Receiver && (sensor.Group == "" || sensor.Group == s.Scenario.Receivers.GroupOf(vehicle)) {
 				pose := vehicle.Roof().Mount(sensor.Mounting)
 				placements = append(placements, schema.Placement{Sensor: sensor.Name, Carrier: vehicle.ID, Pose: pose})
 			}

@@ -210,15 +210,16 @@ func (s *Simulator) Observe(ctx context.Context, episode schema.Episode, emit fu
 		snapshot := episode.Snapshots[number]
 		for i, link := range links[number] {
 			blocker := s.blocker(link, snapshot.Vehicles)
-			err := emit(dataset.Sample{
+			sample := dataset.Sample{
 				Key:   dataset.Key{Episode: episode.Number, Snapshot: number, Station: link.Tx.Name, Receiver: link.Rx.Name},
 				TimeS: snapshot.TimeS, Vehicles: snapshot.Vehicles, Weather: weather, Aspects: snapshot.Aspects,
 				TxPositionM: link.Tx.Pose.PositionM, TxYawRad: link.Tx.Pose.YawRad,
 				RxPositionM: link.Rx.Pose.PositionM, RxYawRad: link.Rx.Pose.YawRad,
 				LOS: blocker == "", Blocker: blocker, Paths: paths[number][i], OtherPaths: bandPaths(number, i),
 				Readings: readingsOf(link.Rx.Name, readings),
-			})
-			if err != nil {
+			}
+			sample.Group = s.Scenario.Receivers.GroupOf(sample.Vehicle(sample.Receiver))
+			if err := emit(sample); err != nil {
 				return err
 			}
 		}

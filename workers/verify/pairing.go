@@ -16,8 +16,14 @@ const (
 	angleToleranceRad  = 0.004
 )
 
-// checkPairing reads every row of a shard and returns the keys, or the first row whose parts do not fit together.
-func (c *checker) checkPairing(shard dataset.Shard) (keys []dataset.Key, err error) {
+// groupedKey is a link with its receiver's group.
+type groupedKey struct {
+	dataset.Key
+	group string
+}
+
+// checkPairing reads every row of a shard and returns the links, or the first row whose parts do not fit together.
+func (c *checker) checkPairing(shard dataset.Shard) (links []groupedKey, err error) {
 	reader, err := c.data.OpenSamples(shard)
 	if err != nil {
 		return nil, err
@@ -35,9 +41,9 @@ func (c *checker) checkPairing(shard dataset.Shard) (keys []dataset.Key, err err
 			return nil, fmt.Errorf("episode %d, snapshot %d, %s to %s: %w",
 				s.Episode, s.Snapshot, s.Station, s.Receiver, err)
 		}
-		instant, keys = append(instant, s), append(keys, s.Key)
+		instant, links = append(instant, s), append(links, groupedKey{s.Key, s.Group})
 	}
-	return keys, nil
+	return links, nil
 }
 
 func (c *checker) checkRow(s *dataset.Sample, instant []dataset.Sample) error {
@@ -63,7 +69,7 @@ func (c *checker) checkRow(s *dataset.Sample, instant []dataset.Sample) error {
 			return fmt.Errorf("path %d%s does not run between the two antennas", i, kind)
 		}
 	}
-	for _, sensor := range c.data.Sensors {
+	for _, sensor := range dataset.SensorsOf(c.data.Sensors, s.Group) {
 		if err := checkReading(s, sensor, c.carrier(sensor, roof)); err != nil {
 			return fmt.Errorf("sensor %s: %w", sensor.Name, err)
 		}
@@ -98,8 +104,11 @@ func (c *checker) carrier(sensor schema.Sensor, roof schema.Pose) schema.Pose {
 
 // checkAntennas returns the receiver's roof.
 func (c *checker) checkAntennas(s *dataset.Sample) (schema.Pose, error) {
-	mounting := c.scenario.Receivers.Pose()
+	mounting := c.scenario.Receivers.DeviceOf(s.Group).Pose()
 	receiver, found := vehicleNamed(s, s.Receiver)
+	if found && s.Group != c.scenario.Receivers.GroupOf(receiver) {
+		return schema.Pose{}, fmt.Errorf("its receiver is not of the group %q", s.Group)
+	}
 	if !found || !isAt(receiver.Roof().Mount(mounting), s.RxPositionM, s.RxYawRad) {
 		return schema.Pose{}, errors.New("the receiving antenna is not on its vehicle")
 	}

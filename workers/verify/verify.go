@@ -178,13 +178,13 @@ func (c *checker) openLabelSets(shards []dataset.Shard, whole bool) error {
 	}
 	names = slices.AppendSeq(names, maps.Keys(c.data.LabelSets))
 	if c.data.Source == "" {
-		names = append(names, dataset.DefaultLabels)
+		names = append(append(names, dataset.DefaultLabels), c.data.Groups...)
 	}
 	slices.Sort(names)
 	digest, unreadable := c.data.SamplesDigest() // if it fails, the check of that shard says why
 	for _, name := range slices.Compact(names) {
 		folder, remake := path.Join("labels", name), regenerate
-		if name != dataset.DefaultLabels {
+		if name != dataset.DefaultLabels && !slices.Contains(c.data.Groups, name) {
 			remake = "make it again with label --name " + name
 		}
 		switch set, problem := c.data.OpenLabelSet(name); {
@@ -264,12 +264,14 @@ func (c *checker) checkShard(shard dataset.Shard) int {
 	return len(keys)
 }
 
-func checkLabels(set *dataset.LabelSet, shard dataset.Shard, keys []dataset.Key) error {
+func checkLabels(set *dataset.LabelSet, shard dataset.Shard, keys []groupedKey) error {
 	if err := set.Check(shard); err != nil {
 		return err
 	}
-	labels, err := set.Read(shard, "split")
-	if err == nil && !slices.EqualFunc(labels, keys, func(l dataset.Label, key dataset.Key) bool { return l.Key == key }) {
+	labels, err := set.WithBlanks().Read(shard, "split")
+	if err == nil && !slices.EqualFunc(labels, keys, func(l dataset.Label, key groupedKey) bool {
+		return l.Key == key.Key && (l.Split == dataset.OtherGroup) == (key.group != set.Group)
+	}) {
 		return errors.New("its rows are not those of the samples")
 	}
 	return err

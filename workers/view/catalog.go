@@ -25,8 +25,8 @@ type catalog struct {
 	labelSets             []*labelSet
 	notes                 []string
 	place                 func() *place
-	// directions has the rays of each sensor that is a LIDAR.
-	directions []func() []schema.Vec3
+	// directions has the rays of each sensor that is a LIDAR, by its name.
+	directions map[string]func() []schema.Vec3
 	// linked has the answers of linkedEpisodes, by shard.
 	linked sync.Map
 }
@@ -58,9 +58,10 @@ func openCatalog(dir, version, sceneVersion string, previous *catalog) (*catalog
 	} else {
 		c.place = sync.OnceValue(func() *place { return loadPlace(d) })
 	}
-	c.directions = each(d.Sensors, func(sensor schema.Sensor) func() []schema.Vec3 {
-		return sync.OnceValue(func() []schema.Vec3 { return sensor.Lidar.Directions() })
-	})
+	c.directions = map[string]func() []schema.Vec3{}
+	for _, sensor := range d.Sensors {
+		c.directions[sensor.Name] = sync.OnceValue(func() []schema.Vec3 { return sensor.Lidar.Directions() })
+	}
 	return c, c.openLabelSets()
 }
 
@@ -79,7 +80,7 @@ func (c *catalog) openLabelSets() error {
 			c.notes = append(c.notes, fmt.Sprintf("The labels %s are not shown: %v", name, err))
 			continue
 		}
-		set := &labelSet{LabelSet: stored, loaded: map[string]*predict.Model{},
+		set := &labelSet{LabelSet: stored.WithBlanks(), loaded: map[string]*predict.Model{},
 			corpus: sync.OnceValues(func() (*labelled.Corpus, error) { return labelled.Open(c.Dir, name) }),
 			rater:  sync.OnceValue(func() *beams.Rater { return beams.NewRater(&stored.Recipe) })}
 		set.models, err = models.Of(c.Dataset, stored).PairModels()
@@ -133,8 +134,39 @@ func (c *catalog) selectEpisode(episode int, labels string) (selection, error) {
 	return s, nil
 }
 
-// present leaves out the columns that an import lacks. The result always names one, since none would mean all.
+// inBandOf returns the dataset with the paths that the selected labels were made from.
+func (c *catalog) inBandOf(s selection) (*dataset.Dataset, error) {
+	if s.labels == nil {
+		return c.Dataset, nil
+	}
+	return c.InBand(s.labels.Band)
+}
+
+// labelsFor keeps a set that labels this group, and otherwise takes the group's own, if there is one.
+func (c *catalog) labelsFor(group string, wanted *labelSet) *labelSet {
+	if wanted == nil || wanted.Group == group {
+		return wanted
+	}
+	if at := slices.IndexFunc(c.labelSets, func(set *labelSet) bool { return set.Name == dataset.LabelsOf(group) }); at >= 0 {
+		return c.labelSets[at]
+	}
+	return nil
+}
+
+// checkGroup refuses a link that the selected labels do not cover.
+func (s selection) checkGroup(sample *dataset.Sample) error {
+	if s.labels != nil && s.labels.Group != sample.Group {
+		return schema.BadInput("the label set %q is for another group of receivers than that of %s", s.labels.Name, sample.Receiver)
+	}
+	return nil
+}
+
+// present leaves out the columns that an import lacks, and adds the group's. The result always names one, since none
+// would mean all.
 func (c *catalog) present(columns ...string) []string {
+	if len(c.Groups) > 0 {
+		columns = append(slices.Clip(columns), dataset.GroupColumn)
+	}
 	return append(slices.DeleteFunc(slices.Clone(columns), func(column string) bool {
 		return slices.Contains(c.Absent, column)
 	}), "episode")
@@ -161,6 +193,7 @@ type overview struct {
 
 type labelSummary struct {
 	Name      string `json:"name"`
+	Group     string `json:"group"`
 	Criterion string `json:"criterion"`
 	// HasRates is false for an import that names only the best pairs, or none.
 	HasRates bool     `json:"hasRates"`
@@ -174,7 +207,7 @@ func (c *catalog) overview(context.Context, url.Values, *reply) (any, error) {
 		Episodes: c.Episodes, Written: c.written(), Notes: c.notes, Absent: append([]string{}, c.Absent...),
 		Shards: each(c.shards, func(s dataset.Shard) [2]int { return [2]int{s.First, s.Last} }),
 		LabelSets: each(c.labelSets, func(s *labelSet) labelSummary {
-			return labelSummary{s.Name, s.Criterion, s.HasRates(), append([]string{}, s.models...)}
+			return labelSummary{s.Name, s.Group, s.Criterion, s.HasRates(), append([]string{}, s.models...)}
 		}),
 		Detected: c.Has(dataset.DetectionsColumn), Ramp: sketch.Ramp, RayRangeDB: sketch.RayRangeDB,
 	}, err

@@ -39,6 +39,9 @@ func (c *catalog) choices(ctx context.Context, query url.Values, _ *reply) (any,
 	model, wanted := s.labels.loaded[name], linkIn(query)
 	rows, err := c.episodeRows(s, func(sample *dataset.Sample) bool { return linkOf(sample.Key) == wanted },
 		slices.Concat(model.Columns(), corpus.RateColumns())...)
+	if err == nil && len(rows) > 0 {
+		err = s.checkGroup(rows[0].Sample)
+	}
 	if err != nil {
 		return nil, err
 	}

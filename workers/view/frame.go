@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"context"
 	"net/url"
 	"slices"
@@ -112,14 +113,18 @@ func (c *catalog) readSample(s selection, number int) (*dataset.Sample, error) {
 	shown := slices.DeleteFunc(c.Columns(), func(column string) bool {
 		return strings.HasPrefix(column, "depth_") || strings.HasPrefix(column, "mask_")
 	})
-	samples, err := c.OpenSamples(s.shard, shown...)
+	view, err := c.inBandOf(s)
+	if err != nil {
+		return nil, err
+	}
+	samples, err := view.OpenSamples(s.shard, shown...)
 	if err != nil {
 		return nil, err
 	}
 	defer samples.Close()
 	if number < samples.Len() {
 		if sample, err := samples.Row(number); err != nil || sample.Episode == s.episode {
-			return &sample, err
+			return &sample, cmp.Or(err, s.checkGroup(&sample))
 		}
 	}
 	return nil, schema.BadInput("episode %d has no row %d", s.episode, number)

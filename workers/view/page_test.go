@@ -43,6 +43,7 @@ func TestInBrowser(t *testing.T) {
 		{"streets", streetsAndSignals}, {"pitch and roll", pitchAndRoll}, {"radar", radarGnssAndIntensity},
 		{"nothing is mirrored", nothingIsMirrored}, {"growing", growing},
 		{"names and absent parts", namesAndAbsentParts}, {"raymobtime", raymobtimeImport}, {"report", reportPage},
+		{"groups", groupsOfReceivers},
 	} {
 		t.Run(c.name, func(t *testing.T) { c.run(page{tab.For(t), t}, corpus) })
 	}

@@ -56,7 +56,7 @@ type fix struct {
 }
 
 func (c *catalog) fixOf(sample *dataset.Sample) *fix {
-	if sensor := labelled.ReceiverGnss(c.Sensors); sensor != nil {
+	if sensor := labelled.ReceiverGnss(dataset.SensorsOf(c.Sensors, sample.Group)); sensor != nil {
 		if reportedM, found := dataset.ReportedPosition(*sensor, c.Seed, sample); found {
 			return &fix{sample.Readings[sensor.Name].TruePositionM.Array(), reportedM.Array()}
 		}

@@ -30,7 +30,7 @@ type boxInView struct {
 
 func (c *catalog) pictures(sample *dataset.Sample, raysM [][][]schema.Vec3, r *reply) []picture {
 	pictures := []picture{}
-	for i, sensor := range sketch.CamerasInTurn(c.Sensors) {
+	for i, sensor := range sketch.CamerasInTurn(dataset.SensorsOf(c.Sensors, sample.Group)) {
 		reading := sample.Readings[sensor.Name]
 		p := picture{Name: sensor.Name, Width: sensor.Camera.Width, Height: sensor.Camera.Height,
 			Boxes: []boxInView{}, Rays: [][]sketch.Stroke{}}
@@ -70,7 +70,7 @@ type cloud struct {
 func (c *catalog) clouds(sample *dataset.Sample, coarse bool, r *reply) ([]cloud, error) {
 	const coarseAzimuths = 400
 	clouds := []cloud{}
-	for i, sensor := range c.Sensors {
+	for i, sensor := range dataset.SensorsOf(c.Sensors, sample.Group) {
 		sweep := sample.Readings[sensor.Name].Sweep
 		if sensor.Lidar == nil || len(sweep) == 0 {
 			continue
@@ -92,7 +92,7 @@ func (c *catalog) clouds(sample *dataset.Sample, coarse bool, r *reply) ([]cloud
 		if coarse {
 			stride = max(1, sensor.Lidar.AzimuthSteps/coarseAzimuths)
 		}
-		offsets, directions := make([]int16, 0, 3*len(rangesM)/stride), c.directions[i]()
+		offsets, directions := make([]int16, 0, 3*len(rangesM)/stride), c.directions[sensor.Name]()
 		for first := 0; first < len(rangesM); first += stride * lasers {
 			for laser, rangeM := range rangesM[first : first+lasers] {
 				if rangeM > 0 {

@@ -30,7 +30,11 @@ func (c *catalog) episodeRows(s selection, keep func(*dataset.Sample) bool, colu
 			return nil, err
 		}
 	}
-	samples, err := c.OpenSamples(s.shard, c.present(columns...)...)
+	view, err := c.inBandOf(s)
+	if err != nil {
+		return nil, err
+	}
+	samples, err := view.OpenSamples(s.shard, c.present(columns...)...)
 	if err != nil {
 		return nil, err
 	}
@@ -73,6 +77,10 @@ func linkIn(query url.Values) link { return link{query.Get("station"), query.Get
 type track struct {
 	link
 	Episode int `json:"episode"`
+	// Group is the receiver's, and Labels names the set that the steps are from. That is the group's own, if the one
+	// that was asked for covers another.
+	Group  string `json:"group"`
+	Labels string `json:"labels"`
 	// Links lists all that the episode has.
 	Links   []link   `json:"links"`
 	Steps   []step   `json:"steps"`
@@ -127,10 +135,11 @@ func (c *catalog) track(ctx context.Context, query url.Values, _ *reply) (any, e
 	if c.Layout >= 1 && c.Has("paths") { // a dual-polarised path's power is that of its best ports
 		columns = append(columns, "paths.port_gains.re", "paths.port_gains.im")
 	}
-	rows, err := c.episodeRows(s, func(sample *dataset.Sample) bool {
+	trim := func(sample *dataset.Sample) bool {
 		sample.Paths = slices.Clone(sample.Paths[:min(len(sample.Paths), 1)]) // a row may have thousands
 		return true
-	}, columns...)
+	}
+	rows, err := c.episodeRows(s, trim, columns...)
 	if err != nil {
 		return nil, err
 	}
@@ -146,6 +155,17 @@ func (c *catalog) track(ctx context.Context, query url.Values, _ *reply) (any, e
 	}
 	t.link = nearestLink(t.Links, linkIn(query), query.Get("otherReceiver"))
 	rows = slices.DeleteFunc(rows, func(r row) bool { return linkOf(r.Key) != t.link })
+	t.Group = rows[0].Group
+	if own := c.labelsFor(t.Group, s.labels); own != s.labels {
+		s.labels = own
+		rows, err = c.episodeRows(s, func(sample *dataset.Sample) bool { return linkOf(sample.Key) == t.link && trim(sample) }, columns...)
+		if err != nil {
+			return nil, err
+		}
+	}
+	if s.labels != nil {
+		t.Labels = s.labels.Name
+	}
 	t.Steps = each(rows, c.stepOf)
 	if c.hasPositions() {
 		t.Vantage = c.place().overlook(rows)

@@ -122,7 +122,7 @@ export function showPosition(playback, {overview, track, step, frame, position, 
   offer($("#station"), [...new Set(track.links.map(link => link.station))], track.station);
   offer($("#receiver"), track.links.filter(link => link.station === track.station).map(link => link.receiver),
     track.receiver);
-  offer($("#labels"), overview.labelSets.map(set => set.name), labelSet?.name);
+  offer($("#labels"), overview.labelSets.filter(set => set.group === track.group).map(set => set.name), labelSet?.name);
   offer($("#model"), [...labelSet?.models ?? [], ""], position.model, name => name || "none");
   for (const select of [$("#labels"), $("#model")]) select.parentElement.hidden = select.length < 2;
   Object.assign($("#split"), {hidden: !step.split, textContent: step.split});

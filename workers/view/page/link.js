@@ -2,12 +2,13 @@
 import {$} from "./paint.js";
 import {length, sub} from "./vector.js";
 
-export function describeLink({frame, step, overview}) {
+export function describeLink({frame, step, overview, track}) {
   const blocked = frame.blocker.startsWith("inside:") ? `Inside ${frame.blocker.slice("inside:".length)}` :
     frame.blocker ? `Blocked by ${frame.blocker}` : "Blocked";
   Object.assign($("#sight"), step.los === null ? {className: "", textContent: "Line of sight unknown"} :
     step.los ? {className: "free", textContent: "Line of sight"} : {className: "blocked", textContent: blocked});
   $("#range").textContent = [
+    track.group && `group ${track.group}`,
     frame.txM && `${length(sub(frame.txM, frame.rxM)).toFixed(1)} m`,
     !overview.absent.includes("paths") && `${frame.paths} ${frame.paths === 1 ? "path" : "paths"}`,
     overview.detected && `${frame.vehicles.length} detections`,

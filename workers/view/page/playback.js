@@ -124,8 +124,9 @@ export class Playback {
     const {wanted, overview: {shards, labelSets}} = this;
     if (!shards.length) throw new Error("No episode is written yet. The first will appear here.");
     (this.placing ??= fetchPlace()).catch(() => this.placing = null);
-    const labelSet = this.labelSet = labelSets.find(set => set.name === (wanted.labels ?? "default")) ?? labelSets[0];
+    this.wantedSet = labelSets.find(set => set.name === (wanted.labels ?? "default")) ?? labelSets[0];
     const track = this.track = await this.fetchTrack(wanted.episode ?? 0), {episode, station, receiver, steps} = track;
+    const labelSet = this.labelSet = labelSets.find(set => set.name === track.labels);
     wanted.episode ??= episode;
     if (this.requested.receiver === receiver) this.receivers.set(episode, receiver);
     const index = steps.findIndex(step => step.snapshot >= (wanted.snapshot ?? 0));
@@ -140,7 +141,7 @@ export class Playback {
   fetchTrack(episode) {
     const {station, receiver} = this.wanted;
     return fetchTrack({
-      episode, station, receiver, otherReceiver: this.receivers.get(episode), labels: this.labelSet?.name,
+      episode, station, receiver, otherReceiver: this.receivers.get(episode), labels: this.wantedSet?.name,
       backwards: this.backwards ? "" : undefined,
     });
   }
