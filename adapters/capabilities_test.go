@@ -13,6 +13,7 @@ func TestAnEngineRefusesWhatItsSensorsWouldNotShow(t *testing.T) {
 	for want, setup := range map[string]SensorSetup{
 		"no weather": {Sensors: camera, Weather: true}, "no trees": {Sensors: camera, World: wooded},
 		"no LIDAR": {Sensors: []schema.Sensor{{Lidar: &schema.Lidar{}}}}, "no such kind": {Sensors: []schema.Sensor{{}}},
+		"no radar that gives echoes; take the engine builtin": {Sensors: []schema.Sensor{{Radar: &schema.Radar{}}}},
 	} {
 		if err := (Capabilities{Camera: true}).CheckSensors("plain", setup); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

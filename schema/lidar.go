@@ -31,7 +31,8 @@ func LidarModel(name string) Lidar {
 	case "hdl32e":
 		return evenLidar(32, -30.67, 10.67, 2170)
 	case "os1_128":
-		return evenLidar(128, -22.5, 22.5, 1024)
+		// The data sheet says 45 degrees, but the calibrations of real units span 42.4 to 42.8.
+		return evenLidar(128, -21.3, 21.3, 1024)
 	}
 	return HDL64E2()
 }

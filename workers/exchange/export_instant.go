@@ -187,7 +187,7 @@ func (e *export) insite(dir string) error {
 		}
 	}
 	if plants := len(s.scene.Plants); plants > 0 {
-		e.note("Left out: %d plants, which weaken the dataset's paths.", plants)
+		e.note("Left out: %d plants, which weaken the dataset's paths; the project has no foliage.", plants)
 	}
 	txSlots, rxSlots, err := writer.Write(dir, s.vehicles, s.transmitters, s.receivers)
 	if err != nil {

@@ -78,6 +78,7 @@ func readCalibration(path string, content []byte) (elevationsRad []float64, err 
 		Lasers []struct {
 			ElevationRad *float64 `yaml:"vert_correction"`
 		} `yaml:"lasers"`
+		Count        int        `yaml:"num_lasers"`
 		AltitudesDeg []*float64 `yaml:"beam_altitude_angles"`
 		Intrinsics   struct {
 			AltitudesDeg []*float64 `yaml:"beam_altitude_angles"`
@@ -89,6 +90,9 @@ func readCalibration(path string, content []byte) (elevationsRad []float64, err 
 	}
 	if err != nil {
 		return nil, schema.BadInput("%s: %s", path, yaml.FormatError(err, false, false))
+	}
+	if 0 < file.Count && file.Count < len(file.Lasers) { // older files are filled up to 64 with level lasers
+		file.Lasers = file.Lasers[:file.Count]
 	}
 	for i, laser := range file.Lasers {
 		if laser.ElevationRad == nil {
