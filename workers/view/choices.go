@@ -13,8 +13,8 @@ import (
 
 const choicesShown = 5
 
-// choices returns, for each step of a track, a model's likeliest pairs and what they earn. The list is empty where
-// the model has no network for the sender.
+// choices returns, for each step of a track, a model's likeliest pairs and what they earn. A forecast is given at the step
+// that it is for. The list is empty where there is none yet, or the model has no network for the sender.
 func (c *catalog) choices(ctx context.Context, query url.Values, _ *reply) (any, error) {
 	s, err := c.selectFrom(query)
 	if err != nil {
@@ -45,10 +45,16 @@ func (c *catalog) choices(ctx context.Context, query url.Values, _ *reply) (any,
 	if err != nil {
 		return nil, err
 	}
-	ranked, err := model.Rank(ctx, each(rows, func(r row) labelled.Link { return r.Link }), choicesShown, 0)
+	ahead, err := corpus.SnapshotsAhead(model.HorizonS)
 	if err != nil {
 		return nil, err
 	}
+	links := each(rows, func(r row) labelled.Link { return r.Link })
+	ranked, err := model.Rank(ctx, links, choicesShown, 0)
+	if err != nil {
+		return nil, err
+	}
+	ranked = labelled.Delayed(labelled.HistoryOf(labelled.Keys(links)), ranked, ahead, nil)
 	rater, choices := s.labels.rater().Until(ctx), make([][]pair, len(rows))
 	for i, r := range rows {
 		rater.Load(r.Sample)
