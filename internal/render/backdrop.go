@@ -22,9 +22,13 @@ type backdrop struct {
 	last      lastPicture
 }
 
+func isOnStation(placement schema.Placement) bool {
+	return placement.Carrier == "" && placement.Sensor != ""
+}
+
 // backdropOf returns nil unless the placement is that of a station's sensor.
 func (r *Renderer) backdropOf(optics schema.Camera, placement schema.Placement) *backdrop {
-	if placement.Carrier != "" || placement.Sensor == "" {
+	if !isOnStation(placement) {
 		return nil
 	}
 	b := r.backdrops[placement.Sensor]
@@ -70,4 +74,31 @@ func (b *backdrop) copyColours(run []uint32, first int, label uint32) bool {
 		copy(run, b.colours[first:])
 	}
 	return same
+}
+
+// sweptBackdrop is a backdrop for a LIDAR: its buffers once the scenery is drawn.
+type sweptBackdrop struct {
+	scanner  schema.Lidar
+	pose     schema.Pose
+	nearness []float32
+	labels   []uint32
+	struck   []struck
+}
+
+// sweepScenery draws the scenery into the LIDAR's buffers, or copies it there for a station's sensor.
+func (r *Renderer) sweepScenery(placement schema.Placement) {
+	l, b := &r.lidar, r.sweptBackdrops[placement.Sensor]
+	switch {
+	case !isOnStation(placement):
+		l.drawScenery(r.stage)
+	case b == nil || b.pose != placement.Pose || !sameRays(b.scanner, l.Lidar) || b.scanner.RangeM != l.RangeM || len(b.labels) != len(l.labels):
+		l.drawScenery(r.stage)
+		r.sweptBackdrops[placement.Sensor] = &sweptBackdrop{
+			l.Lidar, placement.Pose, slices.Clone(l.nearness), slices.Clone(l.labels), slices.Clone(l.struck),
+		}
+	default:
+		copy(l.nearness, b.nearness)
+		copy(l.labels, b.labels)
+		l.struck = append(l.struck, b.struck...)
+	}
 }

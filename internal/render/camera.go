@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"beamloom/internal/render/texture"
 	"beamloom/schema"
 )
 
@@ -55,7 +54,7 @@ type camera struct {
 	responses []response
 	samples   [len(layers{})][]uint32
 	relief    relief
-	decals    []*texture.Decal
+	panelRun  panelRun
 	streaks   []schema.Vec3
 	crisp     []uint8
 	// For a lens: the picture before its distortion or blur, and room for the truth after.

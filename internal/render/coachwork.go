@@ -127,24 +127,6 @@ func appendOverlapping(kept, decals []texture.Decal, low, high point) []texture.
 	return kept
 }
 
-// coverage is the share of a pixel that a decal takes, given the pixels in a metre along each of its axes.
-func (p *panel) coverage(d *texture.Decal, at, perM point, inModelM schema.Vec3) float64 {
-	offV := at.y - d.V
-	insideV, insideU := d.HalfV-math.Abs(offV), d.HalfU-math.Abs(at.x-d.U-d.Lean*offV)
-	alongU, alongV := insideU*perM.x+0.5, insideV*perM.y+0.5
-	if alongU <= 0 || alongV <= 0 {
-		return 0
-	}
-	share := lesser(alongU, lesser(1, 2*d.HalfU*perM.x)) * lesser(alongV, lesser(1, 2*d.HalfV*perM.y))
-	if u, v := d.RoundM-insideU, d.RoundM-insideV; u > 0 && v > 0 && d.RoundM > 0 {
-		share = lesser(share, (d.RoundM-math.Sqrt(u*u+v*v))*lesser(perM.x, perM.y)+0.5)
-	}
-	for k := 0; d.FrameM > 0 && k < len(p.edges); k++ {
-		share = lesser(share, (p.edges[k].inward.at(inModelM)-d.FrameM)*lesser(perM.x, perM.y)+0.5)
-	}
-	return d.Opacity * greater(share, 0)
-}
-
 // coat is a texture.Coat in linear light.
 type coat struct {
 	albedo          schema.Vec3
@@ -161,9 +143,8 @@ func newWardrobe(palette *texture.Palette) *wardrobe {
 	return w
 }
 
-// respondBody shades a run of a vehicle's pixels, a few at a time, since few decals lie on each stretch.
+// respondBody shades a run of a vehicle's pixels, a stretch at a time, since few decals lie on each.
 func (c *camera) respondBody(v *vehicle, p *patch, run []response, x, y int) {
-	const stretchPx = 24
 	for ; len(run) > stretchPx; run, x = run[stretchPx:], x+stretchPx {
 		c.respondBody(v, p, run[:stretchPx], x, y)
 	}
@@ -177,35 +158,34 @@ func (c *camera) respondBody(v *vehicle, p *patch, run []response, x, y int) {
 	stageRay, stagePerX := c.ray(x, y), c.frame.Left.Scale(-1/c.focalPx)
 	eye, ray, perX := toModel(c.frame.OriginM.Sub(v.frame.OriginM)), toModel(stageRay), toModel(stagePerX)
 	depthM := 1 / float64(c.nearness[first])
-	var perM point
-	c.decals = c.decals[:0]
+	s, coats, upM := &c.panelRun, v.coats(), m.shape.SizeM.Z/2
+	s.pixels = len(run)
+	for i, nearness := range c.nearness[first:][:len(run)] {
+		s.depthM[i] = float64(1 / nearness)
+		at := eye.AddScaled(ray.AddScaled(perX, float64(i)), s.depthM[i])
+		flat := flatten(panel.view, schema.V(at.X, at.Y, at.Z+upM))
+		s.x[i], s.y[i], s.z[i], s.u[i], s.v[i] = at.X, at.Y, at.Z, flat.x, flat.y
+		s.setCoat(i, coats[panel.use])
+	}
 	if len(panel.decals) > 0 {
 		offsetM := ray.Scale(depthM)
 		right := flatten(panel.view, perX.AddScaled(offsetM, -p.nearness.perX))
 		down := flatten(panel.view, toModel(c.frame.Up.Scale(-1/c.focalPx)).AddScaled(offsetM, -p.nearness.perY))
 		pixelM := point{depthM * greater(math.Abs(right.x), math.Abs(down.x)), depthM * greater(math.Abs(right.y), math.Abs(down.y))}
-		perM = point{1 / (pixelM.x + 1e-9), 1 / (pixelM.y + 1e-9)}
+		s.perM = point{1 / (pixelM.x + 1e-9), 1 / (pixelM.y + 1e-9)}
 		last := len(run) - 1
 		low, high := m.extent(panel.view, eye.Add(offsetM), eye.AddScaled(ray.AddScaled(perX, float64(last)), 1/float64(c.nearness[first+last])))
 		low, high = point{low.x - pixelM.x, low.y - pixelM.y}, point{high.x + pixelM.x, high.y + pixelM.y}
 		for i := range panel.decals {
-			if overlaps(&panel.decals[i], low, high) {
-				c.decals = append(c.decals, &panel.decals[i])
+			if d := &panel.decals[i]; overlaps(d, low, high) {
+				kernels.layDecal(s, d, &coats[d.Use], panel.edges)
 			}
 		}
 	}
-	kept, coats, upM := sky.kept(depthM*stageRay.Length()), v.coats(), m.shape.SizeM.Z/2
+	kept := sky.kept(depthM * stageRay.Length())
 	var lit glint
 	for i := range run {
-		depthM = float64(1 / c.nearness[first+i])
-		at := eye.AddScaled(ray.AddScaled(perX, float64(i)), depthM)
-		own, flat := coats[panel.use], flatten(panel.view, schema.V(at.X, at.Y, at.Z+upM))
-		for _, d := range c.decals {
-			if share := panel.coverage(d, flat, perM, at); share > 0 {
-				over := &coats[d.Use]
-				own = coat{blend(own.albedo, over.albedo, share), own.gloss + (over.gloss-own.gloss)*share, own.emission + (over.emission-own.emission)*share}
-			}
-		}
+		depthM, at, own := s.depthM[i], s.pointM(i), s.coat(i)
 		// Light changes slowly over a panel, so neighbours share it. Every other row begins with a single pixel.
 		if i == 0 || (x+i+y)%2 == 0 {
 			look := stageRay.AddScaled(stagePerX, float64(i))

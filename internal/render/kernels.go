@@ -20,7 +20,9 @@ type kernelSet struct {
 	fill    func(run []uint32, colour uint32)
 	texture func(run []uint32, s *shader, x, y int, light *light, scratch *textureScratch)
 	packRGB func(rgb []uint8, colours []uint32)
-	soften  func(rgb, sharp []uint8, width int)
+	// These serve the natural look.
+	soften   func(rgb, sharp []uint8, width int)
+	layDecal func(s *panelRun, d *texture.Decal, over *coat, edges []panelEdge)
 
 	fillColumns func(nearness, tangents []float32, columns []column, perTangent float32)
 	// toRanges turns a sweep's nearnesses into ranges, in place.
@@ -41,7 +43,7 @@ type locatedGroup struct{ levels, texels, shares [16]int32 }
 const textureStretch = 256
 
 var portableKernels = kernelSet{
-	fillSpans, flagSpans, anyFarther, runLength, fill, textureRun, packRGB, soften, fillColumns, toRanges,
+	fillSpans, flagSpans, anyFarther, runLength, fill, textureRun, packRGB, soften, layDecal, fillColumns, toRanges,
 }
 
 // kernels is the fastest set that this build and CPU can run.

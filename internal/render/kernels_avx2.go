@@ -23,8 +23,11 @@ func init() {
 	if archsimd.X86.AVX2() {
 		kernels = kernelSet{
 			fillSpansAVX2, flagSpansAVX2, anyFartherAVX2, runLengthAVX2, fillAVX2, textureRunAVX2, packRGBAVX2,
-			softenAVX2, fillColumnsAVX2, toRangesAVX2,
+			softenAVX2, layDecal, fillColumnsAVX2, toRangesAVX2,
 		}
+	}
+	if hasAVX512 {
+		kernels.layDecal = layDecalAVX512
 	}
 }
 

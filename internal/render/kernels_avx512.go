@@ -2,7 +2,11 @@
 
 package render
 
-import "simd/archsimd"
+import (
+	"simd/archsimd"
+
+	"beamloom/internal/render/texture"
+)
 
 var hasAVX512 = archsimd.X86.AVX512()
 
@@ -37,4 +41,46 @@ func (s *shader) locateAVX512(x, y int, located []locatedGroup) {
 		whole.ConvertToInt32().And(lastTexel.ShiftRight(level.ToBits())).StoreArray(&located[i].texels)
 		column = column.Add(splat16(lanes))
 	}
+}
+
+type doubles = archsimd.Float64x8
+
+func splatDouble(value float64) doubles { return archsimd.BroadcastFloat64x8(value) }
+
+func doublesAt(values *[stretchPx]float64, at int) doubles {
+	return archsimd.LoadFloat64x8(values[at:])
+}
+
+func mixInto(values *[lanes]float64, over float64, share doubles) {
+	own := archsimd.LoadFloat64x8Array(values)
+	own.Add(splatDouble(over).Sub(own).Mul(share)).StoreArray(values)
+}
+
+func layDecalAVX512(s *panelRun, d *texture.Decal, over *coat, edges []panelEdge) {
+	widest, finest := s.widest(d), splatDouble(lesser(s.perM.x, s.perM.y))
+	zero, half := doubles{}, splatDouble(0.5)
+	for at := 0; at < s.pixels; at += lanes {
+		offV := doublesAt(&s.v, at).Sub(splatDouble(d.V))
+		insideV := splatDouble(d.HalfV).Sub(offV.Abs())
+		insideU := splatDouble(d.HalfU).Sub(doublesAt(&s.u, at).Sub(splatDouble(d.U)).Sub(splatDouble(d.Lean).Mul(offV)).Abs())
+		alongU, alongV := insideU.Mul(splatDouble(s.perM.x)).Add(half), insideV.Mul(splatDouble(s.perM.y)).Add(half)
+		share := alongU.Max(zero).Min(splatDouble(widest.x)).Mul(alongV.Max(zero).Min(splatDouble(widest.y)))
+		if roundM := splatDouble(d.RoundM); d.RoundM > 0 {
+			u, v := roundM.Sub(insideU), roundM.Sub(insideV)
+			share = share.Min(roundM.Sub(u.Mul(u).Add(v.Mul(v)).Sqrt()).Mul(finest).Add(half)).IfElse(u.Min(v).Greater(zero), share)
+		}
+		for k := 0; d.FrameM > 0 && k < len(edges); k++ {
+			inward := &edges[k].inward
+			insideM := doublesAt(&s.x, at).Mul(splatDouble(inward.gradient.X)).Add(doublesAt(&s.y, at).Mul(splatDouble(inward.gradient.Y))).
+				Add(doublesAt(&s.z, at).Mul(splatDouble(inward.gradient.Z))).Add(splatDouble(inward.offset))
+			share = share.Min(insideM.Sub(splatDouble(d.FrameM)).Mul(finest).Add(half))
+		}
+		share = share.Max(zero).Mul(splatDouble(d.Opacity))
+		mixInto(eight(s.red[:], at), over.albedo.X, share)
+		mixInto(eight(s.green[:], at), over.albedo.Y, share)
+		mixInto(eight(s.blue[:], at), over.albedo.Z, share)
+		mixInto(eight(s.gloss[:], at), over.gloss, share)
+		mixInto(eight(s.emission[:], at), over.emission, share)
+	}
+	archsimd.ClearAVXUpperBits()
 }

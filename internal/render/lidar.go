@@ -44,27 +44,12 @@ func (r *Renderer) sweep(scanner schema.Lidar, placement schema.Placement, range
 	l := &r.lidar
 	l.prepare(scanner)
 	l.frame, l.nearness = r.stage.local(placement.Pose), resized(rangesM, scanner.Rays())
-	clear(l.nearness)
 	l.labels, l.struck = l.labels[:0], l.struck[:0]
 	if labelled {
 		l.labels = resized(l.labels, scanner.Rays())
 	}
+	r.sweepScenery(placement)
 	eye := l.frame.OriginM
-	r.stage.tree.walk(eye, func(n *node) bool { return l.reaches(&n.bounds) }, func(i int32) {
-		if solid := &r.stage.solids[i]; l.reaches(&solid.bounds) {
-			l.draw(&solid.polygon, solid.reflectivity)
-		}
-	})
-	r.stage.visitPlants(eye, l.reaches, func(p *plant) {
-		if p.crown != nil {
-			l.drawCrown(p.crown)
-		}
-		reflectivity := float32(leavesReflectivity)
-		if p.crown != nil {
-			reflectivity = plainReflectivity // of its trunk
-		}
-		p.visitFacing(eye, func(s *surface) { l.draw(&s.polygon, reflectivity) })
-	})
 	for _, v := range r.fleet.around(eye, placement.Carrier) {
 		if l.reaches(&v.bounds) {
 			paint := paintReflectivity(v.ID)
@@ -75,10 +60,33 @@ func (r *Renderer) sweep(scanner schema.Lidar, placement schema.Placement, range
 	return l.nearness
 }
 
+func (l *lidar) drawScenery(stage *Stage) {
+	clear(l.nearness)
+	eye := l.frame.OriginM
+	stage.tree.walk(eye, func(n *node) bool { return l.reaches(&n.bounds) }, func(i int32) {
+		if solid := &stage.solids[i]; l.reaches(&solid.bounds) {
+			l.draw(&solid.polygon, solid.reflectivity)
+		}
+	})
+	stage.visitPlants(eye, l.reaches, func(p *plant) {
+		if p.crown != nil {
+			l.drawCrown(p.crown)
+		}
+		reflectivity := float32(leavesReflectivity)
+		if p.crown != nil {
+			reflectivity = plainReflectivity // of its trunk
+		}
+		p.visitFacing(eye, func(s *surface) { l.draw(&s.polygon, reflectivity) })
+	})
+}
+
+func sameRays(a, b schema.Lidar) bool {
+	return a.AzimuthSteps == b.AzimuthSteps && a.AzimuthStepRad == b.AzimuthStepRad && slices.Equal(a.ElevationsRad, b.ElevationsRad)
+}
+
 func (l *lidar) prepare(scanner schema.Lidar) {
 	l.RangeM = scanner.RangeM
-	if scanner.AzimuthSteps == l.AzimuthSteps && scanner.AzimuthStepRad == l.AzimuthStepRad &&
-		slices.Equal(scanner.ElevationsRad, l.ElevationsRad) {
+	if sameRays(scanner, l.Lidar) {
 		return
 	}
 	*l = lidar{Lidar: scanner}

@@ -64,9 +64,12 @@ func (r *relief) hidden(at point, heightM float64, riseM point) float64 {
 	upper, lower := r.heightsM[y*r.columns+x:][:2], r.heightsM[(y+1)*r.columns+x:][:2]
 	right, down := at.x-float64(x), at.y-float64(y)
 	heightM -= right*riseM.x + down*riseM.y
-	above := func(cellM float32, ownM float64) float64 { return float64(bit(float64(cellM) > ownM)) }
-	return (above(upper[0], heightM)*(1-right)+above(upper[1], heightM+riseM.x)*right)*(1-down) +
-		(above(lower[0], heightM+riseM.y)*(1-right)+above(lower[1], heightM+riseM.x+riseM.y)*right)*down
+	upperLeft, upperRight := bit(float64(upper[0]) > heightM), bit(float64(upper[1]) > heightM+riseM.x)
+	lowerLeft, lowerRight := bit(float64(lower[0]) > heightM+riseM.y), bit(float64(lower[1]) > heightM+riseM.x+riseM.y)
+	if upperLeft|upperRight|lowerLeft|lowerRight == 0 {
+		return 0
+	}
+	return (float64(upperLeft)*(1-right)+float64(upperRight)*right)*(1-down) + (float64(lowerLeft)*(1-right)+float64(lowerRight)*right)*down
 }
 
 // The cells of level n are finestCellM · 2^n wide.

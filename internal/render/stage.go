@@ -72,19 +72,24 @@ func (s *Stage) local(pose schema.Pose) schema.Frame {
 
 // Renderer draws one snapshot at a time and keeps its buffers between them. Each goroutine needs its own.
 type Renderer struct {
-	stage     *Stage
-	air       *air
-	fleet     fleet
-	signals   []surface // the lit ones
-	camera    camera
-	lidar     lidar
-	backdrops map[string]*backdrop // by sensor
-	warps     map[schema.Camera]*warp
+	stage   *Stage
+	air     *air
+	fleet   fleet
+	signals []surface // the lit ones
+	camera  camera
+	lidar   lidar
+	warps   map[schema.Camera]*warp
+	// These are by sensor.
+	backdrops      map[string]*backdrop
+	sweptBackdrops map[string]*sweptBackdrop
 }
 
 // NewRenderer returns a renderer of the stage, with no vehicles on it.
 func (s *Stage) NewRenderer() *Renderer {
-	return &Renderer{stage: s, air: newAir(s, schema.Weather{}), backdrops: map[string]*backdrop{}, warps: map[schema.Camera]*warp{}}
+	return &Renderer{
+		stage: s, air: newAir(s, schema.Weather{}), warps: map[schema.Camera]*warp{},
+		backdrops: map[string]*backdrop{}, sweptBackdrops: map[string]*sweptBackdrop{},
+	}
 }
 
 // SetVehicles replaces the vehicles on the stage.
