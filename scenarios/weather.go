@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"strings"
 
 	"beamloom/schema"
 )
@@ -24,6 +25,20 @@ func (w Weather) Check() (faults error) {
 		}
 	}
 	return faults
+}
+
+// InWords gives each key that is set, with its value or range. The weather may be nil.
+func (w *Weather) InWords() (rows [][2]string) {
+	if w == nil {
+		return nil
+	}
+	for i, values := range [][]float64{w.RainMmPerH, w.VisibilityM, w.Hour} {
+		key, unit := []string{"rain", "visibility", "hour"}[i], []string{" mm/h", " m", ""}[i]
+		if len(values) > 0 {
+			rows = append(rows, [2]string{key, strings.ReplaceAll(strings.Trim(fmt.Sprint(values), "[]"), " ", " to ") + unit})
+		}
+	}
+	return rows
 }
 
 // WeatherIn returns an episode's weather. Visibility is drawn evenly in its logarithm, and a range of hours such as [22, 4]

@@ -98,10 +98,8 @@ func SensorPose(stations []dataset.Station, sample *dataset.Sample, sensor schem
 			return station.Carrier().Mount(sensor.Mounting), true
 		}
 	}
-	for _, vehicle := range sample.Vehicles {
-		if sensor.Station == "" && vehicle.ID == sample.Receiver {
-			return vehicle.Roof().Mount(sensor.Mounting), true
-		}
+	if receiver, found := sample.FindVehicle(sample.Receiver); found && sensor.Station == "" {
+		return receiver.Roof().Mount(sensor.Mounting), true
 	}
 	return schema.Pose{}, false
 }

@@ -142,8 +142,14 @@ func entry[V any](name string, of codec[V]) codec[map[string]V] {
 
 // Vehicle returns the snapshot's vehicle with this id, or the zero vehicle.
 func (s *Sample) Vehicle(id string) schema.Vehicle {
+	vehicle, _ := s.FindVehicle(id)
+	return vehicle
+}
+
+// FindVehicle is Vehicle, and reports whether there is one.
+func (s *Sample) FindVehicle(id string) (schema.Vehicle, bool) {
 	if i := slices.IndexFunc(s.Vehicles, func(v schema.Vehicle) bool { return v.ID == id }); i >= 0 {
-		return s.Vehicles[i]
+		return s.Vehicles[i], true
 	}
-	return schema.Vehicle{}
+	return schema.Vehicle{}, false
 }

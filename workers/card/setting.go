@@ -56,14 +56,7 @@ func (c *Card) Setting() (rows [][2]string) {
 			add("scene", "from the generator %s", s.Scene.Generator)
 		}
 	}
-	if w := s.Weather; w != nil {
-		for i, values := range [][]float64{w.RainMmPerH, w.VisibilityM, w.Hour} {
-			name, unit := []string{"rain", "visibility", "hour"}[i], []string{" mm/h", " m", ""}[i]
-			if len(values) > 0 {
-				add(name, "%s%s", strings.ReplaceAll(strings.Trim(fmt.Sprint(values), "[]"), " ", " to "), unit)
-			}
-		}
-	}
+	rows = append(rows, s.Weather.InWords()...)
 	for _, name := range s.StationNames() {
 		add("station "+name, "%s", describeRadio(s.Stations[name].Device))
 	}

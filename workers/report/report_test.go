@@ -18,7 +18,7 @@ import (
 )
 
 func TestReportIsWholeOfflineAndRepeatable(t *testing.T) {
-	c := labelledtest.Street(t, 10, "models.position.epochs=2")
+	c := labelledtest.Street(t, 10, "models.position.epochs=2", "weather.rain=[0, 25]")
 	scores := must.Get(evaluate.Run(t.Context(), c, evaluate.Options{PositionErrorsM: evaluate.PaperPositionErrorsM}))
 	const odd = `=<b>&"R_1"%`
 	for i := range scores.Scores {
@@ -31,7 +31,7 @@ func TestReportIsWholeOfflineAndRepeatable(t *testing.T) {
 	if outside := regexp.MustCompile(`(src|href)="[^d#]`).Find(page); outside != nil || bytes.Contains(page, []byte(odd)) {
 		t.Errorf("the page reaches outside (%s), or a name became markup", outside)
 	}
-	for _, want := range []string{"50.0%</b>in line of sight", "120</b>snapshots", "4.2%</b>without a path"} {
+	for _, want := range []string{"50.0%</b>in line of sight", "120</b>snapshots", "4.2%</b>without a path", "rain 0 to 25 mm/h."} {
 		if !bytes.Contains(page, []byte(want)) {
 			t.Errorf("the page lacks %q", want)
 		}

@@ -145,7 +145,7 @@ func appendReturns(
 	}
 	const aboveRoadM = 0.3
 	roadM, frame := math.Inf(-1), pose.Frame()
-	if receiver := receiverOf(sample); receiver != nil {
+	if receiver, found := sample.FindVehicle(sample.Receiver); found {
 		roadM = receiver.CenterM.Z - receiver.SizeM.Z/2
 	}
 	for _, localM := range returnsM {
@@ -154,13 +154,6 @@ func appendReturns(
 		}
 	}
 	return pointsM, nil
-}
-
-func receiverOf(sample *dataset.Sample) *schema.Vehicle {
-	if i := slices.IndexFunc(sample.Vehicles, func(v schema.Vehicle) bool { return v.ID == sample.Receiver }); i >= 0 {
-		return &sample.Vehicles[i]
-	}
-	return nil
 }
 
 // drawableRays leaves out the paths whose points an import does not give.
@@ -187,7 +180,7 @@ func (p *place) rays(name string, sample *dataset.Sample, returnsM []schema.Vec3
 			f.area("", outline, translucent(grey, 0.2), grey)
 		}
 	}
-	if receiverOf(sample) == nil {
+	if _, found := sample.FindVehicle(sample.Receiver); !found {
 		f.marks("receiver", flat(sample.RxPositionM), blue, 3, draw.CircleGlyph{})
 	}
 	framed := flat(sample.TxPositionM, sample.RxPositionM)

@@ -26,7 +26,7 @@ func inWords(corpus *labelled.Corpus, stats *statistics) []fact {
 	for _, engine := range d.Engines {
 		engines = append(engines, fmt.Sprintf("%s by %s", engine.Role, engine.Name))
 	}
-	facts := []fact{{"Place", placeInWords(s)}, {"Traffic", trafficInWords(s, d)}}
+	facts := []fact{{"Place", placeInWords(s)}, {"Traffic", trafficInWords(s, d)}, {"Weather", weatherInWords(s)}}
 	if d.Source != "" {
 		opening := "Imported from the format " + d.Source + "."
 		if d.Measured {
@@ -94,6 +94,14 @@ func trafficInWords(s *scenarios.Scenario, d *dataset.Dataset) string {
 		return text
 	}
 	return text + " Vehicles: " + sentence(kinds)
+}
+
+func weatherInWords(s *scenarios.Scenario) string {
+	var parts []string
+	for _, row := range s.Weather.InWords() {
+		parts = append(parts, row[0]+" "+row[1])
+	}
+	return sentence(parts)
 }
 
 func arrayInWords(codebook dataset.Codebook) string {

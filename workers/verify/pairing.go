@@ -77,15 +77,6 @@ func (c *checker) checkRow(s *dataset.Sample, instant []dataset.Sample) error {
 	return nil
 }
 
-func vehicleNamed(s *dataset.Sample, id string) (schema.Vehicle, bool) {
-	for _, vehicle := range s.Vehicles {
-		if vehicle.ID == id {
-			return vehicle, true
-		}
-	}
-	return schema.Vehicle{}, false
-}
-
 func (c *checker) station(name string) (schema.Pose, bool) {
 	for _, station := range c.data.Stations {
 		if station.Name == name {
@@ -105,7 +96,7 @@ func (c *checker) carrier(sensor schema.Sensor, roof schema.Pose) schema.Pose {
 // checkAntennas returns the receiver's roof.
 func (c *checker) checkAntennas(s *dataset.Sample) (schema.Pose, error) {
 	mounting := c.scenario.Receivers.DeviceOf(s.Group).Pose()
-	receiver, found := vehicleNamed(s, s.Receiver)
+	receiver, found := s.FindVehicle(s.Receiver)
 	if found && s.Group != c.scenario.Receivers.GroupOf(receiver) {
 		return schema.Pose{}, fmt.Errorf("its receiver is not of the group %q", s.Group)
 	}
@@ -113,7 +104,7 @@ func (c *checker) checkAntennas(s *dataset.Sample) (schema.Pose, error) {
 		return schema.Pose{}, errors.New("the receiving antenna is not on its vehicle")
 	}
 	tx, found := c.station(s.Station)
-	if sender, isVehicle := vehicleNamed(s, s.Station); !found && isVehicle {
+	if sender, isVehicle := s.FindVehicle(s.Station); !found && isVehicle {
 		tx, found = sender.Roof().Mount(mounting), true
 	}
 	if !found || !isAt(tx, s.TxPositionM, s.TxYawRad) {
@@ -152,7 +143,7 @@ func checkReading(s *dataset.Sample, sensor schema.Sensor, carrier schema.Pose) 
 		return checkEchoes(s, sensor, frame)
 	}
 	for _, box := range reading.Boxes {
-		vehicle, found := vehicleNamed(s, box.ID)
+		vehicle, found := s.FindVehicle(box.ID)
 		missM := frame.WorldPoint(box.CenterM).Sub(vehicle.CenterM).Length()
 		if !found || !(missM <= positionToleranceM+angleToleranceRad*box.CenterM.Length()) {
 			return fmt.Errorf("it saw %s elsewhere than the radio did", box.ID)
