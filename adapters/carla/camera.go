@@ -13,8 +13,8 @@ const (
 	blue, green, red, pixelBytes = 0, 1, 2, 4
 	// farM is the depth of the sky.
 	farM = 1000
-	// The classes from rider to bicycle, with car, truck and bus between them.
-	firstVehicleClass, lastVehicleClass = 13, 19
+	// The classes from pedestrian to bicycle, with rider, car, truck and bus between them.
+	firstVehicleClass, lastVehicleClass = 12, 19
 )
 
 // cameraOrders asks for colour, instances and perhaps depth. Instances are always needed, for the boxes.

@@ -3,6 +3,7 @@ package carla
 import (
 	"math"
 
+	"beamloom/internal/scene/body"
 	"beamloom/schema"
 )
 
@@ -40,9 +41,7 @@ func (a actor) sizeM() schema.Vec3 { return schema.FromArray(a.ExtentM).Scale(2)
 
 // moveBox puts the actor's bounding box on the vehicle's. The actor's origin is not the middle of that box.
 func (a actor) moveBox(vehicle schema.Vehicle) move {
-	frame := schema.Pose{PositionM: vehicle.CenterM, YawRad: vehicle.YawRad, TiltRad: vehicle.PitchRad}.Frame()
-	sin, cos := math.Sincos(vehicle.RollRad)
-	frame.Left, frame.Up = frame.WorldDirection(schema.V(0, cos, sin)), frame.WorldDirection(schema.V(0, -sin, cos))
+	frame := body.Frame(vehicle)
 	frame.OriginM = frame.WorldPoint(fromCARLA(a.CenterM).Scale(-1))
 	return moveTo(a.ID, frame)
 }

@@ -150,7 +150,7 @@ type solid struct {
 
 // advance publishes the world's state and then runs the sensors, as a server does.
 func (s *standIn) advance() {
-	const car = 14
+	const pedestrian, car = 12, 14
 	s.frame++
 	var solids []solid
 	for _, b := range s.buildings {
@@ -163,7 +163,11 @@ func (s *standIn) advance() {
 		}
 		if frame := actor.axes(); !actor.isSensor() {
 			frame.OriginM = frame.WorldPoint(actor.bounds.location.Add(vec{Y: s.faults.bodyShiftM}))
-			solids = append(solids, solid{box{extent: actor.bounds.extent, class: car, id: id}, frame})
+			class := car
+			if strings.HasPrefix(actor.blueprint(), "walker.") {
+				class = pedestrian
+			}
+			solids = append(solids, solid{box{extent: actor.bounds.extent, class: class, id: id}, frame})
 		}
 	}
 	s.publishState()
