@@ -152,10 +152,11 @@ func (s *sources) store(data *dataset.Dataset, scene, inputs bool) error {
 	if !scene {
 		return group.Wait()
 	}
-	meshes, xml := s.scene[:len(s.scene)-1], s.scene[len(s.scene)-1]
-	for _, mesh := range meshes {
-		group.Go(func() error { return data.WriteFile(mesh.Name, mesh.Data) })
+	meshes, xml := map[string][]byte{}, s.scene[len(s.scene)-1]
+	for _, mesh := range s.scene[:len(s.scene)-1] {
+		meshes[data.Path(mesh.Name)] = mesh.Data
 	}
+	group.Go(func() error { return durable.WriteAll(meshes) })
 	if err := group.Wait(); err != nil {
 		return err
 	}

@@ -104,11 +104,7 @@ func WriteUnsynced(path string, data []byte) error {
 }
 
 func write(path string, data []byte, publish func(*File) error) error {
-	holdsData := func() bool {
-		found, err := os.ReadFile(path)
-		return err == nil && bytes.Equal(found, data)
-	}
-	if holdsData() {
+	if holds(path, data) {
 		return nil
 	}
 	file, err := Create(path)
@@ -120,10 +116,15 @@ func write(path string, data []byte, publish func(*File) error) error {
 		return err
 	}
 	// Another run that finished first may have cleared the draft away, after writing the same bytes.
-	if err := publish(file); err != nil && !holdsData() {
+	if err := publish(file); err != nil && !holds(path, data) {
 		return err
 	}
 	return nil
+}
+
+func holds(path string, data []byte) bool {
+	found, err := os.ReadFile(path)
+	return err == nil && bytes.Equal(found, data)
 }
 
 // SyncFolder is best effort: Windows and some network file systems cannot sync a folder.

@@ -3,6 +3,7 @@ package durable
 import (
 	"os"
 	"path/filepath"
+	"strconv"
 	"testing"
 
 	"beamloom/internal/must"
@@ -23,6 +24,34 @@ func TestOnlyPublishedFilesAreLeft(t *testing.T) {
 		if string(got) != step.want || len(entries) != 1 {
 			t.Errorf("after writing %q the file holds %q, in a folder of %v", step.data, got, entries)
 		}
+	}
+}
+
+func TestManyFilesAreWrittenWholeAndLeaveNoDrafts(t *testing.T) {
+	dir, files := t.TempDir(), map[string][]byte{}
+	for i := range 150 {
+		files[filepath.Join(dir, "meshes", strconv.Itoa(i))] = []byte(strconv.Itoa(i * i))
+	}
+	check := func() {
+		t.Helper()
+		for path, data := range files {
+			if !holds(path, data) {
+				t.Errorf("%s does not hold %q", path, data)
+			}
+		}
+	}
+	must.Do(WriteAll(files))
+	check()
+	files[filepath.Join(dir, "meshes", "7")] = []byte("changed")
+	must.Do(WriteAll(files))
+	check()
+	taken := filepath.Join(dir, "meshes", "folder")
+	must.Do(os.Mkdir(taken, 0o777))
+	if WriteAll(map[string][]byte{taken: {1}, taken + "2": {2}}) == nil {
+		t.Error("a file took a folder's place")
+	}
+	if entries := must.Get(os.ReadDir(filepath.Dir(taken))); len(entries) != len(files)+1 {
+		t.Errorf("the folder has %d entries, want %d", len(entries), len(files)+1)
 	}
 }
 
