@@ -38,43 +38,62 @@ func multiplyWide(product, left, right []complex64, inner, columns int) {
 		multiplyVectors(product, left, right, inner, columns)
 		return
 	}
-	for row := 0; row < rows; row += 4 {
-		var at [4]int
-		for i := range at {
-			at[i] = min(row+i, rows-1)
-		}
-		for first := 0; first < columns; first += columnBlock {
-			multiplyTile(parts[float32](product[first:]), left, parts[float32](right[first:]), &at, inner, 2*columns)
-		}
-	}
-}
-
-func multiplyTile(product []float32, left []complex64, right []float32, rows *[4]int, inner, stride int) {
-	left0, left1, left2, left3 := left[rows[0]*inner:][:inner], left[rows[1]*inner:][:inner], left[rows[2]*inner:][:inner], left[rows[3]*inner:][:inner]
-	var a0, b0, a1, b1, a2, b2, a3, b3 singles
+	const most = 2 * mostInner
+	var storage [2 * most][2 * columnBlock]float32 // a part of right, with each row followed by j times it
 	signs := archsimd.LoadFloat32x16Array(&realSigns)
-	for i := range left0 {
-		z := (*[2 * columnBlock]float32)(right[i*stride:])
-		a, b := archsimd.LoadFloat32x16(z[:]), archsimd.LoadFloat32x16(z[16:])
-		ja, jb := swapped(a).Mul(signs), swapped(b).Mul(signs)
-		re, im := eachSingle(real(left0[i])), eachSingle(imag(left0[i]))
-		a0, b0 = im.MulAdd(ja, re.MulAdd(a, a0)), im.MulAdd(jb, re.MulAdd(b, b0))
-		re, im = eachSingle(real(left1[i])), eachSingle(imag(left1[i]))
-		a1, b1 = im.MulAdd(ja, re.MulAdd(a, a1)), im.MulAdd(jb, re.MulAdd(b, b1))
-		re, im = eachSingle(real(left2[i])), eachSingle(imag(left2[i]))
-		a2, b2 = im.MulAdd(ja, re.MulAdd(a, a2)), im.MulAdd(jb, re.MulAdd(b, b2))
-		re, im = eachSingle(real(left3[i])), eachSingle(imag(left3[i]))
-		a3, b3 = im.MulAdd(ja, re.MulAdd(a, a3)), im.MulAdd(jb, re.MulAdd(b, b3))
+	for first := 0; first < columns; first += columnBlock {
+		for start := 0; start < inner; start += most {
+			count := min(most, inner-start)
+			for i := range count {
+				z := parts[float32](right[(start+i)*columns+first:][:columnBlock])
+				a, b := archsimd.LoadFloat32x16(z), archsimd.LoadFloat32x16(z[16:])
+				storeBoth(&storage[2*i], a, b)
+				storeBoth(&storage[2*i+1], swapped(a).Mul(signs), swapped(b).Mul(signs))
+			}
+			for row := 0; row < rows; row += 4 {
+				var sums [4]*[2 * columnBlock]float32
+				var factors [4][]float32
+				for i := range sums {
+					at := min(row+i, rows-1)
+					sums[i] = (*[2 * columnBlock]float32)(parts[float32](product[at*columns+first:]))
+					factors[i] = parts[float32](left[at*inner+start:])
+				}
+				multiplyTile(&sums, &factors, storage[:2*count], start > 0)
+			}
+		}
 	}
-	storeBoth(product[rows[0]*stride:], a0, b0)
-	storeBoth(product[rows[1]*stride:], a1, b1)
-	storeBoth(product[rows[2]*stride:], a2, b2)
-	storeBoth(product[rows[3]*stride:], a3, b3)
 	archsimd.ClearAVXUpperBits()
 }
 
-func storeBoth(to []float32, a, b singles) {
-	a.Store(to)
+// multiplyTile is a product of real matrices. A longer step would run the compiler out of registers.
+func multiplyTile(sums *[4]*[2 * columnBlock]float32, left *[4][]float32, right [][2 * columnBlock]float32, adds bool) {
+	left0, left1, left2, left3 := left[0][:len(right)], left[1][:len(right)], left[2][:len(right)], left[3][:len(right)]
+	var a0, b0, a1, b1, a2, b2, a3, b3 singles
+	if adds {
+		a0, b0 = loadBoth(sums[0])
+		a1, b1 = loadBoth(sums[1])
+		a2, b2 = loadBoth(sums[2])
+		a3, b3 = loadBoth(sums[3])
+	}
+	for i := range right {
+		a, b := archsimd.LoadFloat32x16Array((*[16]float32)(right[i][:16])), archsimd.LoadFloat32x16Array((*[16]float32)(right[i][16:]))
+		by0, by1 := archsimd.BroadcastFloat32x16(left0[i]), archsimd.BroadcastFloat32x16(left1[i])
+		by2, by3 := archsimd.BroadcastFloat32x16(left2[i]), archsimd.BroadcastFloat32x16(left3[i])
+		a0, b0, a1, b1 = by0.MulAdd(a, a0), by0.MulAdd(b, b0), by1.MulAdd(a, a1), by1.MulAdd(b, b1)
+		a2, b2, a3, b3 = by2.MulAdd(a, a2), by2.MulAdd(b, b2), by3.MulAdd(a, a3), by3.MulAdd(b, b3)
+	}
+	storeBoth(sums[0], a0, b0)
+	storeBoth(sums[1], a1, b1)
+	storeBoth(sums[2], a2, b2)
+	storeBoth(sums[3], a3, b3)
+}
+
+func loadBoth(from *[32]float32) (a, b singles) {
+	return archsimd.LoadFloat32x16(from[:]), archsimd.LoadFloat32x16(from[16:])
+}
+
+func storeBoth(to *[32]float32, a, b singles) {
+	a.Store(to[:])
 	b.Store(to[16:])
 }
 

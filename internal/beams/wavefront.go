@@ -55,9 +55,13 @@ func (f *front) at(pointM vec) (lengthM, amplitude float64) {
 func mirrored(v, normal vec) vec { return v.AddScaled(normal, -2*v.Dot(normal)) }
 
 func (f *front) reflect(t *turn) {
-	f.originM, f.edge = t.pointM.Add(mirrored(f.originM.Sub(t.pointM), t.axis)), mirrored(f.edge, t.axis)
-	for i, boundary := range f.boundaries {
-		f.boundaries[i] = mirrored(boundary, t.axis)
+	f.originM = t.pointM.Add(mirrored(f.originM.Sub(t.pointM), t.axis))
+	if f.edge == (vec{}) {
+		return
+	}
+	f.edge = mirrored(f.edge, t.axis)
+	for i := range f.boundaries {
+		f.boundaries[i] = mirrored(f.boundaries[i], t.axis)
 	}
 }
 
@@ -84,12 +88,10 @@ func (f *front) diffract(t *turn, radPerM float64) {
 	sourceM, sin := distanceM*sinSquared/(sinSquared+widening), math.Sqrt(sinSquared)
 	behindM := sourceM*sin + tinyM
 	shadow := unitOrZero(rayM.AddScaled(edge, -cos*distanceM))
-	*f = front{
-		originM: t.pointM, lengthM: lengthM - sourceM, amplitude: amplitude * sourceM / math.Sqrt(behindM),
-		edge: edge, behindM: behindM, alongM: -cos * sourceM,
-		boundaries: [3]vec{shadow, mirrored(shadow, t.normals[0]), mirrored(shadow, t.normals[1])},
-		transition: 1 / (2 * math.Pi * radPerM * behindM), leadM: math.Pi / 4 / radPerM,
-	}
+	f.originM, f.lengthM, f.amplitude = t.pointM, lengthM-sourceM, amplitude*sourceM/math.Sqrt(behindM)
+	f.edge, f.behindM, f.alongM = edge, behindM, -cos*sourceM
+	f.boundaries[0], f.boundaries[1], f.boundaries[2] = shadow, mirrored(shadow, t.normals[0]), mirrored(shadow, t.normals[1])
+	f.transition, f.leadM = 1/(2*math.Pi*radPerM*behindM), math.Pi/4/radPerM
 }
 
 // A turn is a point where a path changes its front.
