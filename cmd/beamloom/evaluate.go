@@ -43,7 +43,7 @@ func newEvaluateCommand() *cobra.Command {
 		func(s float64) { options.TimeToTriggerS = s })
 	labels, asJSON := addLabelsFlag(command), addJSONFlag(command)
 	command.RunE = func(command *cobra.Command, args []string) error {
-		corpus, err := labelled.Open(args[0], *labels)
+		corpus, err := openCorpus(command, args[0], *labels)
 		if err != nil {
 			return err
 		}

@@ -31,7 +31,7 @@ func newPredictCommand() *cobra.Command {
 		if err := evaluate.CheckSplit(*split); err != nil {
 			return err
 		}
-		corpus, err := labelled.Open(args[0], *labels)
+		corpus, err := openCorpus(command, args[0], *labels)
 		if err != nil {
 			return err
 		}

@@ -24,6 +24,15 @@ func addLabelsFlag(command *cobra.Command) *string {
 	return command.Flags().String("labels", dataset.DefaultLabels, "the label set")
 }
 
+// openCorpus says so if the label set covers only some of the receivers.
+func openCorpus(command *cobra.Command, dir, labels string) (*labelled.Corpus, error) {
+	corpus, err := labelled.Open(dir, labels)
+	if err == nil && len(corpus.Dataset.Groups) > 0 {
+		logf(command, "the label set %s covers only %s", corpus.Labels.Name, corpus.Dataset.GroupInWords(corpus.Labels.Group))
+	}
+	return corpus, err
+}
+
 func newTrainCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "train DIR --model NAME",
@@ -40,7 +49,7 @@ func newTrainCommand() *cobra.Command {
 	labels, asJSON := addLabelsFlag(command), addJSONFlag(command)
 	_ = command.MarkFlagRequired("model")
 	command.RunE = func(command *cobra.Command, args []string) error {
-		corpus, err := labelled.Open(args[0], *labels)
+		corpus, err := openCorpus(command, args[0], *labels)
 		if err != nil {
 			return err
 		}

@@ -44,14 +44,15 @@ def generate(
     seed: int | None = None,
     set: Mapping[str, Any] | None = None,
     workers: int | None = None,
+    labels: str | None = None,
 ) -> Dataset:
     """Make a dataset from a scenario file or a preset, or resume it, and open it.
 
-    `set` changes the scenario's keys, as in {"radio.frequency": "60GHz", "sensors": None}.
+    `set` changes the scenario's keys, as in {"radio.frequency": "60GHz", "sensors": None}. `labels` is as for `open`.
     """
     sets = [f"{key}={to_json(value)}" for key, value in (set or {}).items()]
     _run("generate", scenario, out=os.path.expanduser(out), episodes=episodes, seed=seed, set=sets, workers=workers)
-    return open(out)
+    return open(out, labels=labels)
 
 
 def evaluate(

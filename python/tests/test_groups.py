@@ -6,10 +6,16 @@ import beamloom
 
 
 def test_a_label_set_opens_the_links_of_its_group(tmp_path: Path) -> None:
-    keys = {"sensors": None, "models": None, "radio.reflections": 1, "traffic.snapshots": 3, "traffic.receiver_type": ["car", "walker"]}
+    keys = {
+        "sensors": None,
+        "models": None,
+        "radio.reflections": 1,
+        "traffic.snapshots": 3,
+        "traffic.receiver_type": ["car", "walker"],
+    }
     group = {"receivers.groups.walker.array.elements": [1, 4, 1], "sensors.phone": {"kind": "gnss", "carrier": "walker"}}
     cars = beamloom.generate("junction", tmp_path / "data", episodes=2, set=keys | group)
-    people = beamloom.open(tmp_path / "data", labels="walker")
+    people = beamloom.generate("junction", tmp_path / "data", episodes=2, set=keys | group, labels="walker")
     assert (set(cars["receiver_group"]), set(people["receiver_group"])) == ({""}, {"walker"})
     assert (cars.beams(), people.beams()) == ((64, 16), (64, 4))
     assert "gnss_phone" not in cars.names

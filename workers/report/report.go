@@ -174,5 +174,9 @@ func dataURL(mediaType string, data []byte) template.URL {
 // title leaves out the folder's name, so that equal datasets have equal reports.
 func title(corpus *labelled.Corpus) string {
 	s := corpus.Scenario
-	return fmt.Sprintf("%s at %g GHz", cmp.Or(corpus.Dataset.Source, s.Scene.File, s.Scene.Generator), s.Radio.FrequencyHz/1e9)
+	text := fmt.Sprintf("%s at %g GHz", cmp.Or(corpus.Dataset.Source, s.Scene.File, s.Scene.Generator), s.Radio.FrequencyHz/1e9)
+	if group := corpus.Labels.Group; group != "" {
+		text += ": " + group
+	}
+	return text
 }

@@ -23,9 +23,9 @@ func TestEveryFormGivesTheSameLasers(t *testing.T) {
 	for name, text := range map[string]string{
 		"plain.csv": "elevation_deg\n2.5\n-15\n", "hesai.csv": "Channel,Elevation,Azimuth\n1,2.5,-1\n2,-15,1\n",
 		"excel.csv": "\ufeffMy scanner\r\nLaser;Elevation (deg)\r\n1;2,5\r\n2;-15\r\n", "radians.csv": "elevation_rad\n0.04363323\n-0.26179939",
-		"ros.yaml": "lasers:\n- {laser_id: 0, vert_correction: 0.04363323}\n- {laser_id: 1, vert_correction: -0.26179939}\n",
+		"ros.yaml":    "lasers:\n- {laser_id: 0, vert_correction: 0.04363323}\n- {laser_id: 1, vert_correction: -0.26179939}\n",
 		"padded.yaml": "lasers: [{vert_correction: 0.04363323}, {vert_correction: -0.26179939}, {vert_correction: 0}]\nnum_lasers: 2\n",
-		"old.json": `{"beam_altitude_angles": [2.5, -15]}`, "new.JSON": "\ufeff" + `{"beam_intrinsics": {"beam_altitude_angles": [2.5, -15]}}`,
+		"old.json":    `{"beam_altitude_angles": [2.5, -15]}`, "new.JSON": "\ufeff" + `{"beam_intrinsics": {"beam_altitude_angles": [2.5, -15]}}`,
 	} {
 		got, err := readText(t, name, text)
 		if !slices.EqualFunc(got, []float64{2.5, -15}, func(rad, deg float64) bool { return math.Abs(schema.Degrees(rad)-deg) < 1e-6 }) {
