@@ -71,6 +71,7 @@ func (n *Network) useCard(backend compute.Backend) {
 }
 
 func (n *Network) weightsChanged() {
+	*n.version++
 	if n.card != nil {
 		n.card.current = false
 	}
@@ -126,7 +127,7 @@ func (p *program) callCard(batches [][]float32) (err error) {
 	if !c.current {
 		tensors.MustMutableFlatData(c.packed, func(packed []float32) {
 			for i, w := range p.network.weights {
-				copy(packed[c.offsets[i]:], valuesOf(w.tensor))
+				copy(packed[c.offsets[i]:], w.values)
 			}
 		})
 		c.current = true

@@ -1,0 +1,82 @@
+package neural
+
+import (
+	"sync"
+
+	"beamloom/internal/learn/neural/avx512"
+)
+
+// mostMultiplyAdds is where one core takes about 20 ms. GoMLX does better with more, since it spreads them over all cores.
+const mostMultiplyAdds = 2_500_000_000
+
+// smallProgram is a program as package avx512 runs it, with an equal share of a batch's rows for each core.
+type smallProgram struct {
+	rows int
+	// shares is empty if GoMLX must run the program.
+	shares []*avx512.Program
+	// version is that of the weights in the last run.
+	version int
+}
+
+func (p *program) compileSmall(rows int, batches [][]float32) smallProgram {
+	n, count := p.network, 1
+	source := avx512.Graph{Build: func(nodes []*Node) []*Node { return p.build(nodes[:len(batches)], nodes[len(batches):]) }}
+	if p != n.forward && n.card == nil {
+		count = max(n.Cores, 1)
+	}
+	for rows%count != 0 {
+		count--
+	}
+	for _, batch := range batches {
+		source.Inputs = append(source.Inputs, []int{rows / count, len(batch) / rows})
+	}
+	for _, w := range n.weights {
+		source.Inputs = append(source.Inputs, w.tensor.Shape().Dimensions)
+	}
+	if !p.changesWeights {
+		source.Steady = len(n.weights)
+	}
+	small := smallProgram{rows: rows}
+	for range count {
+		share, err := avx512.Compile(source)
+		if err != nil || share.MultiplyAdds > mostMultiplyAdds {
+			return smallProgram{rows: rows}
+		}
+		small.shares = append(small.shares, share)
+	}
+	return small
+}
+
+// runSmall returns each share's results, which last until the next run, or nil if GoMLX must run the program.
+func (p *program) runSmall(batches [][]float32) (results [][][]float32) {
+	n, small := p.network, &p.small
+	if rows := len(batches[0]) / n.inputs; rows != small.rows {
+		*small = p.compileSmall(rows, batches)
+	}
+	if small.shares == nil {
+		return nil
+	}
+	results, changed := make([][][]float32, len(small.shares)), small.version != *n.version
+	small.version = *n.version
+	Together(len(results), func(share int) {
+		inputs := make([][]float32, 0, len(batches)+len(n.weights))
+		for _, batch := range batches {
+			inputs = append(inputs, batch[len(batch)/len(results)*share:])
+		}
+		for _, w := range n.weights {
+			inputs = append(inputs, w.values)
+		}
+		results[share] = small.shares[share].Run(inputs, changed)
+	})
+	return results
+}
+
+// Together does a few short jobs at once, the first on the caller's core.
+func Together(count int, do func(job int)) {
+	var others sync.WaitGroup
+	for job := 1; job < count; job++ {
+		others.Go(func() { do(job) })
+	}
+	do(0)
+	others.Wait()
+}
