@@ -16,9 +16,9 @@ func TestPackage(t *testing.T) {
 	run(t, "go", "build", "-o", program, "../cmd/beamloom")
 	t.Setenv("BEAMLOOM_PROGRAM", program)
 	for _, suite := range []struct {
-		name           string
-		long           bool
-		modules, args  []string
+		name          string
+		long          bool
+		modules, args []string
 	}{
 		{"core", false, nil, []string{"tests", "--ignore=tests/test_torch.py", "--ignore=tests/test_examples.py",
 			"--ignore=tests/test_sionna.py", "--ignore=tests/test_install.py"}},
