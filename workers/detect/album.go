@@ -3,10 +3,9 @@ package detect
 import (
 	"fmt"
 	"os"
-	"slices"
 	"sync/atomic"
 
-	"github.com/klauspost/compress/snappy"
+	"github.com/klauspost/compress/s2"
 
 	"beamloom/internal/learn/detect"
 	"beamloom/schema"
@@ -62,7 +61,7 @@ type entry struct {
 }
 
 func (s *spool) add(photo detect.Photo) (entry, error) {
-	packed := snappy.Encode(nil, photo.RGB)
+	packed := s2.Encode(nil, photo.RGB)
 	e := entry{photo.Camera, len(packed), s.bytes.Add(int64(len(packed))) - int64(len(packed)), photo.Boxes}
 	_, err := s.file.WriteAt(packed, e.offset)
 	return e, err
@@ -72,18 +71,17 @@ func (s *spool) add(photo detect.Photo) (entry, error) {
 type album struct {
 	spool   *spool
 	entries []entry
-	packed  []byte
 }
 
 func (a *album) Len() int { return len(a.entries) }
 
 func (a *album) Read(index int, photo *detect.Photo) (err error) {
 	e := &a.entries[index]
-	a.packed = slices.Grow(a.packed[:0], e.bytes)[:e.bytes]
-	if _, err := a.spool.file.ReadAt(a.packed, e.offset); err != nil {
+	packed := make([]byte, e.bytes)
+	if _, err := a.spool.file.ReadAt(packed, e.offset); err != nil {
 		return err
 	}
 	photo.Camera, photo.Boxes = e.camera, append(photo.Boxes[:0], e.boxes...)
-	photo.RGB, err = snappy.Decode(photo.RGB[:cap(photo.RGB)], a.packed)
+	photo.RGB, err = s2.Decode(photo.RGB[:cap(photo.RGB)], packed)
 	return err
 }

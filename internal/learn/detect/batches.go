@@ -1,15 +1,17 @@
 package detect
 
 import (
+	"cmp"
 	"math/rand/v2"
 
+	"beamloom/internal/learn/neural"
 	"beamloom/schema"
 )
 
 // Album is a list of photos that is read one at a time, so that it need not fit in memory.
 type Album interface {
 	Len() int
-	// Read may reuse the photo's buffers.
+	// Read may reuse the photo's buffers. It is safe for concurrent use.
 	Read(index int, photo *Photo) error
 }
 
@@ -20,11 +22,12 @@ type batcher interface {
 	fill(indexes []int, random *rand.Rand, features, targets []float32) error
 }
 
-// reader reads an album's photos as the networks take them.
+// reader reads an album's photos as the networks take them, on one core.
 type reader struct {
 	*Detector
 	album Album
 	photo Photo
+	marker
 }
 
 // read appends the photo's true boxes, in the roof's frame.
@@ -39,26 +42,47 @@ func (r *reader) read(index int, into *exposure, truths []schema.Box) ([]schema.
 	return truths, nil
 }
 
-type keypointBatcher struct {
-	reader
-	exposure
-	marker
-	truths []schema.Box
-}
+// readers has one for each core.
+type readers []reader
 
-func (k *keypointBatcher) sizes(photos int) (features, targets int) {
-	return photos * k.views[0].inputs(), photos * k.views[0].cells() * k.fleet.outputs()
-}
-
-func (k *keypointBatcher) fill(indexes []int, _ *rand.Rand, features, targets []float32) (err error) {
-	inputs, outputs := k.sizes(1)
-	for row, index := range indexes {
-		k.truths, err = k.read(index, &k.exposure, k.truths[:0])
+func newReaders(d *Detector, album Album, cores int) (readers, error) {
+	all := make(readers, cores)
+	for i := range all {
+		own, err := d.reader()
 		if err != nil {
-			return err
+			return nil, err
 		}
-		k.describe(&k.picture, rowOf(features, row, inputs))
-		k.mark(k.view, k.fleet, k.truths, rowOf(targets, row, outputs))
+		all[i] = reader{Detector: own, album: album}
 	}
-	return nil
+	return all, nil
+}
+
+// share gives each reader its run of so many jobs.
+func (all readers) share(jobs int, do func(r *reader, first, end int) error) error {
+	failures := make([]error, len(all))
+	neural.Together(len(all), func(i int) { failures[i] = do(&all[i], jobs*i/len(all), jobs*(i+1)/len(all)) })
+	return cmp.Or(failures...)
+}
+
+type keypointBatcher struct{ readers }
+
+func (k keypointBatcher) sizes(photos int) (features, targets int) {
+	d := k.readers[0]
+	return photos * d.views[0].inputs(), photos * d.views[0].cells() * d.fleet.outputs()
+}
+
+func (k keypointBatcher) fill(indexes []int, _ *rand.Rand, features, targets []float32) error {
+	inputs, outputs := k.sizes(1)
+	return k.share(len(indexes), func(r *reader, first, end int) error {
+		e := &r.exposures[0]
+		for row := first; row < end; row++ {
+			truths, err := r.read(indexes[row], e, nil)
+			if err != nil {
+				return err
+			}
+			e.describe(&e.picture, rowOf(features, row, inputs))
+			r.mark(e.view, r.fleet, truths, rowOf(targets, row, outputs))
+		}
+		return nil
+	})
 }

@@ -12,7 +12,8 @@ import (
 // the refiner itself passes them on, and decoys from other pictures. Without the last two it would take any box that
 // stands in a lane for a vehicle, and be sure of a place that the picture does not give.
 type refinerBatcher struct {
-	reader
+	readers
+	fleet     *Fleet
 	proposals [][]guess // by photo
 
 	// These have an entry for each photo of a batch.
@@ -32,25 +33,26 @@ type draft struct {
 
 const boxesPerPhoto = 14
 
-func newRefinerBatcher(ctx context.Context, d *Detector, album Album) (*refinerBatcher, error) {
-	r, photos := &refinerBatcher{reader: reader{Detector: d, album: album}}, make([]Photo, picturesAtOnce)
-	for first := 0; first < album.Len(); first += picturesAtOnce {
-		batch := photos[:min(picturesAtOnce, album.Len()-first)]
-		for i := range batch {
-			if err := album.Read(first+i, &batch[i]); err != nil {
-				return nil, err
+func newRefinerBatcher(ctx context.Context, all readers) (*refinerBatcher, error) {
+	proposals := make([][]guess, all[0].album.Len())
+	err := all.share(len(proposals), func(r *reader, first, end int) error {
+		photos := make([]Photo, picturesAtOnce)
+		for ; first < end && ctx.Err() == nil; first += picturesAtOnce {
+			batch := photos[:min(picturesAtOnce, end-first)]
+			for i := range batch {
+				if err := r.album.Read(first+i, &batch[i]); err != nil {
+					return err
+				}
 			}
+			guesses, err := r.propose(batch)
+			if err != nil {
+				return err
+			}
+			copy(proposals[first:], guesses)
 		}
-		guesses, err := d.propose(batch)
-		if err != nil {
-			return nil, err
-		}
-		r.proposals = append(r.proposals, guesses...)
-		if ctx.Err() != nil {
-			return nil, ctx.Err()
-		}
-	}
-	return r, nil
+		return ctx.Err()
+	})
+	return &refinerBatcher{readers: all, fleet: all[0].fleet, proposals: proposals}, err
 }
 
 func (r *refinerBatcher) sizes(photos int) (features, targets int) {
@@ -67,34 +69,41 @@ func (r *refinerBatcher) fill(indexes []int, random *rand.Rand, features, target
 		return nil
 	}
 	random.Shuffle(len(r.drafts), func(i, j int) { r.drafts[i], r.drafts[j] = r.drafts[j], r.drafts[i] })
-	for row := range len(indexes) * boxesPerPhoto {
-		d := &r.drafts[row%len(r.drafts)]
-		g := d.nudged(r.fleet, random)
-		s := d.exposure.face(&g)
-		d.exposure.unwrap(&d.exposure.picture, &s, rowOf(features, row, r.fleet.refinerInputs()))
-		if d.truth != nil {
-			s.encode(r.fleet, d.truth, rowOf(targets, row, r.fleet.outputs()))
-		}
+	nudged := make([]guess, len(indexes)*boxesPerPhoto)
+	for row := range nudged {
+		nudged[row] = r.drafts[row%len(r.drafts)].nudged(r.fleet, random)
 	}
-	return nil
+	return r.share(len(nudged), func(_ *reader, first, end int) error {
+		for row := first; row < end; row++ {
+			d := &r.drafts[row%len(r.drafts)]
+			s := d.exposure.face(&nudged[row])
+			d.exposure.unwrap(&d.exposure.picture, &s, rowOf(features, row, r.fleet.refinerInputs()))
+			if d.truth != nil {
+				s.encode(r.fleet, d.truth, rowOf(targets, row, r.fleet.outputs()))
+			}
+		}
+		return nil
+	})
 }
 
 // draw reads the photos and lists their drafts.
-func (r *refinerBatcher) draw(indexes []int, random *rand.Rand) (err error) {
+func (r *refinerBatcher) draw(indexes []int, random *rand.Rand) error {
 	if count := len(indexes); len(r.shown) != count {
 		r.shown, r.truths, r.guesses = make([]exposure, count), make([][]schema.Box, count), make([][]guess, count)
 	}
-	for i, index := range indexes {
-		r.truths[i], err = r.read(index, &r.shown[i], r.truths[i][:0])
-		if err != nil {
-			return err
+	passes := random.IntN(refinements)
+	err := r.share(len(indexes), func(own *reader, first, end int) (err error) {
+		for i := first; i < end && err == nil; i++ {
+			r.truths[i], err = own.read(indexes[i], &r.shown[i], r.truths[i][:0])
+			r.guesses[i] = append(r.guesses[i][:0], r.proposals[indexes[i]]...)
 		}
-		r.guesses[i] = append(r.guesses[i][:0], r.proposals[index]...)
-	}
-	for range random.IntN(refinements) {
-		if err := r.refine(r.shown, r.guesses); err != nil {
-			return err
+		for pass := 0; pass < passes && err == nil; pass++ {
+			err = own.refine(r.shown[first:end], r.guesses[first:end])
 		}
+		return err
+	})
+	if err != nil {
+		return err
 	}
 	r.drafts = r.drafts[:0]
 	for i := range r.shown {

@@ -34,8 +34,9 @@ type Found struct {
 }
 
 const (
-	// The networks always run on so many rows, since each new count costs a compilation.
-	picturesAtOnce, boxesAtOnce = 8, 16
+	// Each new count of rows costs a compilation. So the keypoint network always takes picturesAtOnce, and the refiner a
+	// multiple of leastBoxes, up to boxesAtOnce.
+	picturesAtOnce, leastBoxes, boxesAtOnce = 8, 6, 48
 	// refinements is how often the refiner looks at each box.
 	refinements = 3
 	// A vehicle is reported from leastScore of the refiner, or without one from SMOKE's leastHeat, unless its position
@@ -75,13 +76,22 @@ func New(model *Model, cameras []schema.Sensor) (*Detector, error) {
 func untrained(model *Model, cameras []schema.Sensor) (d *Detector, err error) {
 	d = &Detector{fleet: &model.Fleet, views: newViews(model.Options.Size, cameras)}
 	g, seed := d.views[0].grid, model.Options.Seed
-	d.cells, d.unwrapped = make([]float32, picturesAtOnce*g.inputs()), make([]float32, boxesAtOnce*d.fleet.refinerInputs())
 	d.keypoints, err = neural.New(g.architecture(d.fleet.outputs()), g.inputs(), seed)
 	if err != nil || g.paper {
 		return d, err
 	}
 	d.refiner, err = neural.New(refiner(d.fleet.outputs()), d.fleet.refinerInputs(), seed)
 	return d, err
+}
+
+// reader returns a detector with the very same weights, for another goroutine.
+func (d *Detector) reader() (own *Detector, err error) {
+	own = &Detector{fleet: d.fleet, views: d.views}
+	own.keypoints, err = d.keypoints.Reader()
+	if err == nil && d.refiner != nil {
+		own.refiner, err = d.refiner.Reader()
+	}
+	return own, err
 }
 
 func (d *Detector) networks() []*neural.Network {
@@ -124,6 +134,9 @@ func (d *Detector) Detect(photos []Photo) ([][]Found, error) {
 
 // propose runs the keypoint network on up to picturesAtOnce photos, and leaves them in d.exposures.
 func (d *Detector) propose(photos []Photo) ([][]guess, error) {
+	if d.cells == nil {
+		d.cells = make([]float32, picturesAtOnce*d.views[0].inputs())
+	}
 	for i, photo := range photos {
 		e := &d.exposures[i]
 		e.load(&d.views[photo.Camera], photo.RGB)
@@ -142,9 +155,13 @@ func (d *Detector) propose(photos []Photo) ([][]guess, error) {
 
 // refine corrects each guess once, and drops those that are surely no vehicle.
 func (d *Detector) refine(exposures []exposure, guesses [][]guess) error {
+	if d.unwrapped == nil {
+		d.unwrapped = make([]float32, boxesAtOnce*d.fleet.refinerInputs())
+	}
 	stances := make([]stance, 0, boxesAtOnce)
 	flush := func() error {
-		outputs, err := d.refiner.Logits(d.unwrapped)
+		rows := (len(stances) + leastBoxes - 1) / leastBoxes * leastBoxes
+		outputs, err := d.refiner.Logits(d.unwrapped[:rows*d.fleet.refinerInputs()])
 		for i := 0; i < len(stances) && err == nil; i++ {
 			*stances[i].guess = stances[i].corrected(d.fleet, rowOf(outputs, i, d.fleet.outputs()))
 		}

@@ -79,42 +79,59 @@ func (s *stance) feet() (feetM [faceColumns + 1]schema.Vec3) {
 // unseen stands for a sample outside the picture.
 const unseen pixel = 1 << 63
 
+// plumb is a column of samples from the top down. One more than the rows gives the last its edge, and the rest fill a vector.
+type plumb [faceRows + 4]pixel
+
 // unwrap writes the refiner's input.
 func (l *lens) unwrap(picture *pyramid, s *stance, features []float32) {
-	var colours [faceColumns + 1][faceRows + 1]pixel
+	var colours [faceColumns + 1]plumb
 	stepM := s.SizeM.Z / bodyRows
 	topM, down := s.CenterM.Z+s.SizeM.Z/2+marginRows*stepM-l.OriginM.Z, l.LocalDirection(schema.V(0, 0, -stepM))
-	width, height := float64(l.width), float64(l.height)
 	for i, footM := range s.feet() {
 		pointM := l.LocalDirection(schema.V(0, 0, topM).AddScaled(s.along, footM.X).AddScaled(s.across, footM.Y))
 		// The level whose pixels lie about as far apart as the samples do.
 		_, halvings := math.Frexp(0.8 * stepM * l.focalPx / max(pointM.X, 0.1))
 		halvings = min(max(halvings, 0), len(picture)-1)
 		scaled, scale := &picture[halvings], 1/float64(int(1)<<halvings)
-		for j := range colours[i] {
-			colours[i][j] = unseen
-			if x, y := l.project(pointM); pointM.X > 0 && x >= 0 && x < width && y >= 0 && y < height {
-				colours[i][j] = scaled.at(x*scale, y*scale)
-			}
-			pointM = pointM.Add(down)
+		if !l.sampleVectors(&colours[i], scaled, scale, pointM, down) {
+			l.sample(&colours[i], scaled, scale, pointM, down)
 		}
 	}
+	for i := range faceColumns {
+		values := features[i*faceRows*placeValues:][:faceRows*placeValues]
+		if !describePlumbVectors(values, &colours[i], &colours[i+1]) {
+			describePlumb(values, &colours[i], &colours[i+1])
+		}
+	}
+	l.describeStance(s, features[faceValues:])
+}
+
+func (l *lens) sample(colours *plumb, scaled *level, scale float64, topM, downM schema.Vec3) {
+	for j := range faceRows + 1 {
+		pointM := topM.AddScaled(downM, float64(j))
+		colours[j] = unseen
+		if x, y := l.project(pointM); pointM.X > 0 && x >= 0 && x < float64(l.width) && y >= 0 && y < float64(l.height) {
+			colours[j] = scaled.at(x*scale, y*scale)
+		}
+	}
+}
+
+var unseenValues = [placeValues]float32{3: -0.7, 4: -0.7}
+
+func describePlumb(values []float32, colours, beside *plumb) {
 	edge := func(a, b pixel) int {
 		if b == unseen {
 			return 0
 		}
 		return contrast(a, b)
 	}
-	for i := range faceColumns {
-		for j, colour := range colours[i][:faceRows] {
-			if values := features[(i*faceRows+j)*placeValues:]; colour == unseen {
-				*(*[placeValues]float32)(values) = [placeValues]float32{3: -0.7, 4: -0.7}
-			} else {
-				describe(values, colour, edge(colour, colours[i+1][j]), edge(colour, colours[i][j+1]))
-			}
+	for j, colour := range colours[:faceRows] {
+		if colour == unseen {
+			copy(values[j*placeValues:], unseenValues[:])
+		} else {
+			describe(values[j*placeValues:], colour, edge(colour, beside[j]), edge(colour, colours[j+1]))
 		}
 	}
-	l.describeStance(s, features[faceValues:])
 }
 
 func (l *lens) describeStance(s *stance, features []float32) {

@@ -3,6 +3,7 @@ package detect
 import (
 	"context"
 	"math"
+	"runtime"
 
 	"beamloom/internal/learn/neural"
 	"beamloom/schema"
@@ -17,6 +18,9 @@ type Course struct {
 	// Progress counts steps, over all networks.
 	Progress schema.Progress
 }
+
+// mostCores leaves each a few pictures of a batch, since each goes through all the weights.
+const mostCores = 4
 
 // Continue fits the keypoint network and then the refiner, each from where it stands.
 func (m *Model) Continue(ctx context.Context, course Course) (err error) {
@@ -36,11 +40,13 @@ func (m *Model) Continue(ctx context.Context, course Course) (err error) {
 	}
 	for i, network := range networks {
 		run := stageRun{Stage: m.Stages[i], Course: course, model: m, network: network}
+		network.Cores = min(runtime.GOMAXPROCS(0), mostCores)
 		run.batcherOf = func(album Album) (batcher, error) {
-			return &keypointBatcher{reader: reader{Detector: d, album: album}}, nil
-		}
-		if network == d.refiner {
-			run.batcherOf = func(album Album) (batcher, error) { return newRefinerBatcher(ctx, d, album) }
+			all, err := newReaders(d, album, network.Cores)
+			if err != nil || network == d.keypoints {
+				return keypointBatcher{all}, err
+			}
+			return newRefinerBatcher(ctx, all)
 		}
 		if len(run.Curve) < m.Options.Epochs {
 			if err := run.fit(ctx); err != nil {

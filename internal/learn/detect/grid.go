@@ -108,7 +108,7 @@ func (v *view) describe(picture *pyramid, features []float32) {
 	for y := range fine.height / 2 {
 		upper, lower, below, colours := fine.row(2*y), fine.row(2*y+1), fine.row(2*y+2), half.row(y)
 		values := features[y/cellPlaces*v.columns*cellValues+y%cellPlaces*cellPlaces*placeValues:]
-		for x := range uint(fine.width / 2) {
+		for x := describeCellVectors(values, colours[:fine.width/2], upper, lower, below); x < fine.width/2; x++ {
 			a, b, c := upper[2*x:2*x+3], lower[2*x:2*x+2], below[2*x]
 			describe(values[x/cellPlaces*cellValues+x%cellPlaces*placeValues:], colours[x],
 				contrast(a[0], a[1])+contrast(a[1], a[2]), contrast(a[0], b[0])+contrast(b[0], c))

@@ -24,12 +24,15 @@ func contrast(a, b pixel) int {
 // any colour, and contrasts spare the network the learning of edges between all of them.
 const placeValues = 5
 
+// A colour c becomes c/shadeUnit + blackShade, and a contrast c becomes mostEdge·c/(c + halfEdge).
+const shadeUnit, blackShade, mostEdge, halfEdge = 96, -1.2, 3, 150
+
 var shades, edges = func() (shades [256]float32, edges [2048]float32) {
 	for i := range shades {
-		shades[i] = float32(i)/96 - 1.2
+		shades[i] = float32(i)/shadeUnit + blackShade
 	}
 	for i := range edges {
-		edges[i] = 3 * float32(i) / float32(i+150)
+		edges[i] = mostEdge * float32(i) / float32(i+halfEdge)
 	}
 	return shades, edges
 }()
@@ -81,7 +84,7 @@ func (p *pyramid) load(l *lens, rgb []uint8) {
 	p[0].resize(l.width, l.height)
 	for y := range l.height {
 		row, colours := p[0].row(y)[:l.width], rgb[3*y*l.width:]
-		for x := range row {
+		for x := widenVectors(row, colours); x < len(row); x++ {
 			colour := colours[3*x : 3*x+3]
 			row[x] = pixel(colour[0]) | pixel(colour[1])<<16 | pixel(colour[2])<<32
 		}
@@ -91,8 +94,8 @@ func (p *pyramid) load(l *lens, rgb []uint8) {
 		fine, coarse := &p[i-1], &p[i]
 		coarse.resize((fine.width+1)/2, (fine.height+1)/2)
 		for y := range coarse.height {
-			upper, lower, row := fine.row(2*y), fine.row(2*y+1), coarse.row(y)
-			for x := range coarse.width {
+			upper, lower, row := fine.row(2*y), fine.row(2*y+1), coarse.row(y)[:coarse.width]
+			for x := halveVectors(row, upper, lower); x < len(row); x++ {
 				row[x] = (upper[2*x] + upper[2*x+1] + lower[2*x] + lower[2*x+1] + 2*eachLane) >> 2 & lowBytes
 			}
 		}

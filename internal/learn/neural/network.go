@@ -129,7 +129,7 @@ func (n *Network) logits(features, draws *Node, weights []*Node, measured map[*N
 	return n.architecture(layers, features)
 }
 
-// Logits runs the network on rows of features. Each new row count costs a compilation, so callers keep to one.
+// Logits runs the network on rows of features. Each new row count costs a compilation, so callers keep to few.
 func (n *Network) Logits(features []float32) (logits []float32, err error) {
 	err = n.forward.run([][]float32{features}, func(shares [][][]float32) { logits = slices.Clone(shares[0][0]) })
 	return logits, err

@@ -80,7 +80,7 @@ type program struct {
 	network *Network
 	build   computation
 	cpu     *executor
-	small   smallProgram
+	small   map[int]*smallProgram // by the count of rows
 	card    cardProgram
 	// changesWeights says that no two runs have the same.
 	changesWeights bool
@@ -88,7 +88,7 @@ type program struct {
 
 func (n *Network) newProgram(batches int, build computation) (*program, error) {
 	onCPU, err := newExecutor(n.backend, batches, build)
-	return &program{network: n, build: build, cpu: onCPU}, err
+	return &program{network: n, build: build, cpu: onCPU, small: map[int]*smallProgram{}}, err
 }
 
 // onCPU takes the features as its first batch.

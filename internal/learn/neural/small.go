@@ -11,14 +11,13 @@ const mostMultiplyAdds = 2_500_000_000
 
 // smallProgram is a program as package avx512 runs it, with an equal share of a batch's rows for each core.
 type smallProgram struct {
-	rows int
 	// shares is empty if GoMLX must run the program.
 	shares []*avx512.Program
 	// version is that of the weights in the last run.
 	version int
 }
 
-func (p *program) compileSmall(rows int, batches [][]float32) smallProgram {
+func (p *program) compileSmall(rows int, batches [][]float32) *smallProgram {
 	n, count := p.network, 1
 	source := avx512.Graph{Build: func(nodes []*Node) []*Node { return p.build(nodes[:len(batches)], nodes[len(batches):]) }}
 	if p != n.forward && n.card == nil {
@@ -36,11 +35,11 @@ func (p *program) compileSmall(rows int, batches [][]float32) smallProgram {
 	if !p.changesWeights {
 		source.Steady = len(n.weights)
 	}
-	small := smallProgram{rows: rows}
+	small := &smallProgram{}
 	for range count {
 		share, err := avx512.Compile(source)
 		if err != nil || share.MultiplyAdds > mostMultiplyAdds {
-			return smallProgram{rows: rows}
+			return &smallProgram{}
 		}
 		small.shares = append(small.shares, share)
 	}
@@ -49,10 +48,11 @@ func (p *program) compileSmall(rows int, batches [][]float32) smallProgram {
 
 // runSmall returns each share's results, which last until the next run, or nil if GoMLX must run the program.
 func (p *program) runSmall(batches [][]float32) (results [][][]float32) {
-	n, small := p.network, &p.small
-	if rows := len(batches[0]) / n.inputs; rows != small.rows {
-		*small = p.compileSmall(rows, batches)
+	n, rows := p.network, len(batches[0])/p.network.inputs
+	if p.small[rows] == nil {
+		p.small[rows] = p.compileSmall(rows, batches)
 	}
+	small := p.small[rows]
 	if small.shares == nil {
 		return nil
 	}
