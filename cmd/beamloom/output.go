@@ -36,9 +36,5 @@ func printTable(command *cobra.Command, header []string, rows [][]string) error 
 
 // logf writes one line to standard error.
 func logf(command *cobra.Command, format string, args ...any) {
-	out := command.ErrOrStderr()
-	if display := barOnScreen.Load(); display != nil {
-		out = display
-	}
-	fmt.Fprintf(out, format+"\n", args...)
+	printLine(command.ErrOrStderr(), fmt.Sprintf(format, args...))
 }

@@ -5,7 +5,6 @@ import (
 	"io"
 	"os"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -18,20 +17,32 @@ import (
 
 const plainLineInterval = 5 * time.Second
 
-// barOnScreen takes log lines while a bar is drawn, and prints them above it.
-var barOnScreen atomic.Pointer[mpb.Progress]
+// screen is shared by the jobs that run at once. While any has a bar, the display takes log lines and prints them above.
+var screen struct {
+	sync.Mutex
+	display *mpb.Progress
+	bars    int
+}
+
+func printLine(out io.Writer, line string) {
+	screen.Lock()
+	defer screen.Unlock()
+	if screen.display != nil {
+		out = screen.display
+	}
+	fmt.Fprintln(out, line)
+}
 
 // meter shows one job's progress: a bar on a terminal, and a line every few seconds elsewhere.
 type meter struct {
 	title, unit string
 	out         io.Writer
 
-	mutex                    sync.Mutex
-	started, printed         time.Time
-	doneAtStart, done, total int
+	mutex                      sync.Mutex
+	started, printed, reported time.Time
+	doneAtStart, done, total   int
 
-	display *mpb.Progress
-	bar     *mpb.Bar
+	bar *mpb.Bar
 }
 
 // startProgress returns the callback for a job, such as ("generating", "episodes"), and the function to call when
@@ -57,14 +68,15 @@ func (m *meter) report(done, total int) {
 	now := time.Now()
 	if m.started.IsZero() {
 		m.started, m.printed, m.doneAtStart = now, now, done
-		if file, ok := m.out.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
-			m.startBar()
-		}
 	}
+	if file, ok := m.out.(*os.File); ok && m.bar == nil && done < total && term.IsTerminal(int(file.Fd())) {
+		m.startBar()
+	}
+	m.reported = now
 	m.done, m.total = max(m.done, done), total
 	if m.bar == nil && now.Sub(m.printed) >= plainLineInterval {
 		m.printed = now
-		fmt.Fprintf(m.out, "%s: %s\n", m.title, m.describe())
+		printLine(m.out, m.title+": "+m.describe())
 	}
 	bar, done := m.bar, m.done
 	m.mutex.Unlock() // the bar takes the mutex to draw itself
@@ -75,9 +87,13 @@ func (m *meter) report(done, total int) {
 }
 
 func (m *meter) startBar() {
-	m.display = mpb.New(mpb.WithOutput(m.out), mpb.WithWidth(30))
-	barOnScreen.Store(m.display)
-	m.bar = m.display.AddBar(0,
+	screen.Lock()
+	defer screen.Unlock()
+	screen.bars++
+	if screen.display == nil {
+		screen.display = mpb.New(mpb.WithOutput(m.out), mpb.WithWidth(30))
+	}
+	m.bar = screen.display.AddBar(0,
 		mpb.PrependDecorators(decor.Name(m.title)),
 		mpb.AppendDecorators(decor.Any(func(decor.Statistics) string {
 			m.mutex.Lock()
@@ -89,17 +105,25 @@ func (m *meter) startBar() {
 func (m *meter) finish() {
 	switch {
 	case m.bar != nil:
-		barOnScreen.Store(nil)
 		m.bar.Abort(false) // leaves the bar on the screen as it stands
-		m.display.Wait()
+		screen.Lock()
+		defer screen.Unlock()
+		screen.bars--
+		if screen.bars == 0 {
+			screen.display.Wait()
+			screen.display = nil
+		}
 	case m.done > m.doneAtStart:
-		fmt.Fprintf(m.out, "%s: %s\n", m.title, m.describe())
+		printLine(m.out, m.title+": "+m.describe())
 	}
 }
 
 func (m *meter) describe() string {
 	text := fmt.Sprintf("%d/%d %s", m.done, m.total, m.unit)
 	elapsed := time.Since(m.started)
+	if m.done >= m.total {
+		elapsed = m.reported.Sub(m.started) // since a finished bar is drawn again beside others
+	}
 	if m.done == m.doneAtStart || elapsed <= 0 {
 		return text
 	}

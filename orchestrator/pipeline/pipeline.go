@@ -4,11 +4,7 @@ package pipeline
 import (
 	"context"
 	"errors"
-	"slices"
-	"strings"
 
-	"beamloom/internal/learn"
-	"beamloom/internal/learn/archive"
 	"beamloom/orchestrator"
 	"beamloom/scenarios"
 	"beamloom/schema/dataset"
@@ -90,40 +86,6 @@ func learnAndReport(ctx context.Context, scenario *scenarios.Scenario, group str
 		return nil, err
 	}
 	return ScoreAndReport(ctx, corpus, corpus.Dataset.Dir, evaluate.Options{Watcher: options.Watcher})
-}
-
-func trainAll(ctx context.Context, corpus *labelled.Corpus, scenario *scenarios.Scenario, names []string, options Options) (err error) {
-	for _, name := range names {
-		fit := train.Options{
-			Model: name, Settings: scenario.Models[name], Origin: originOf(name, options.Sets), Unasked: true,
-			Engines: options.Generate.Engines, Watcher: options.Watcher,
-		}
-		if name == learn.DetectorName {
-			_, err = train.FitDetector(ctx, corpus, fit)
-		} else {
-			_, err = train.Fit(ctx, corpus, fit)
-		}
-		switch {
-		case errors.Is(err, features.ErrNothingToLearn):
-			options.Watcher.Noticef("not trained: %v", err)
-			return nil
-		case errors.Is(err, train.ErrNoTracks) && !slices.Contains(options.Models, name):
-			options.Watcher.Noticef("not trained: %v", err)
-		case err != nil:
-			return err
-		}
-	}
-	return nil
-}
-
-func originOf(model string, sets []string) archive.Origin {
-	for _, set := range sets {
-		key, _, _ := strings.Cut(set, "=")
-		if key == "models" || strings.HasPrefix(key+".", "models."+model+".") {
-			return archive.ByRun
-		}
-	}
-	return archive.ByScenario
 }
 
 // ScoreAndReport scores the trained models and the files of predictions, if there are any, and writes the report into a folder.

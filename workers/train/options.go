@@ -24,7 +24,7 @@ type Options struct {
 	Watcher
 }
 
-// Watcher is told what goes on. Either field may be nil.
+// Watcher is told what goes on. Either field may be nil, and fits that run at once call them at once.
 type Watcher struct {
 	// Begin is told of each long job, and of what its progress counts.
 	Begin func(job, unit string) (progress schema.Progress, finish func())

@@ -31,6 +31,12 @@ var findCard = sync.OnceValues(func() (backend compute.Backend, err error) {
 	return backend, err
 })
 
+// OnCPU reports that there is no GPU to train on.
+func OnCPU() bool {
+	_, err := findCard()
+	return err != nil
+}
+
 // Hardware says in one sentence what training runs on, and why if that is the CPU.
 func Hardware() string {
 	backend, err := findCard()

@@ -107,7 +107,8 @@ func (t *tracer) broadcast(x *value, dimensions, axes []int) *value {
 		}
 	}
 	v := t.gathered(x, 0, dimensions, steps)
-	if v.scalar = x.scalar; x.size() == 1 {
+	v.scalar = x.scalar
+	if x.size() == 1 {
 		v.scalar = x
 	}
 	return v

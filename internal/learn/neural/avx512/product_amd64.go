@@ -99,7 +99,8 @@ func (p *product) strip(turns int) strip {
 		aRow: floatBytes * p.a.rowStep, aColumn: floatBytes * p.a.columnStep, bRow: floatBytes * p.b.rowStep,
 		rows: p.rows, depth: p.depth, columns: 1<<p.columns - 1, floor: float32(math.Inf(-1)),
 	}
-	if s.next = s.b; len(p.next) > 0 {
+	s.next = s.b
+	if len(p.next) > 0 {
 		s.next, s.nextStep = &p.next[0], min(ceilDiv(floatBytes*len(p.next), max(turns, 1)), floatBytes*lanes)
 	}
 	if p.relu {

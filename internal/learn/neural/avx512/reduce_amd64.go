@@ -28,7 +28,8 @@ func (t *tracer) reduced(op operation, x *value, axes []int) *value {
 		}
 		count, width := sizeOf(x.dimensions[first:end]), sizeOf(x.dimensions[end:])
 		kept := slices.Concat(x.dimensions[:first], x.dimensions[end:])
-		if end = first; count == 1 {
+		end = first
+		if count == 1 {
 			x = x.view(0, kept...)
 			continue
 		}
