@@ -121,20 +121,20 @@ func (s *Stage) shadowsOn(receiver *polygon, toSun schema.Vec3) []polygon {
 
 // vehicleShade is what one vehicle has to do with the sun in one snapshot.
 type vehicleShade struct {
-	known   bool
-	toSun   schema.Vec3
-	casts   []*polygon // its own faces that make up its shadow
-	shadeBy []*polygon // solids that may shade it
-	floor   polygon    // darkens the ground beneath it
-	corners [4]schema.Vec3
+	known, shadersKnown bool
+	toSun               schema.Vec3
+	casts               []*polygon // its own faces that make up its shadow
+	shadeBy             []*polygon // solids that may shade it, once a camera has seen it
+	floor               polygon    // darkens the ground beneath it
+	corners             [4]schema.Vec3
 }
 
-func (v *vehicle) inSun(stage *Stage, toSun schema.Vec3) *vehicleShade {
+func (v *vehicle) inSun(toSun schema.Vec3) *vehicleShade {
 	s := &v.shade
 	if s.known && s.toSun == toSun {
 		return s
 	}
-	s.known, s.toSun, s.casts, s.shadeBy = true, toSun, s.casts[:0], s.shadeBy[:0]
+	s.known, s.shadersKnown, s.toSun, s.casts = true, false, toSun, s.casts[:0]
 	surfaces := v.body()
 	for i := range surfaces {
 		// A road vehicle's wheels lie almost wholly in the shadow of its body.
@@ -142,12 +142,20 @@ func (v *vehicle) inSun(stage *Stage, toSun schema.Vec3) *vehicleShade {
 			s.casts = append(s.casts, &surfaces[i].polygon)
 		}
 	}
-	stage.visitCasters(&v.bounds, toSun, func(caster *polygon) { s.shadeBy = append(s.shadeBy, caster) })
 	for i, corner := range [4][2]float64{{-1, -1}, {1, -1}, {1, 1}, {-1, 1}} {
 		s.corners[i] = v.frame.WorldPoint(schema.V(corner[0]*v.SizeM.X/2, corner[1]*v.SizeM.Y/2, 0))
 	}
 	s.floor = polygon{s.corners[:], through(v.frame.OriginM, v.frame.Up), v.bounds}
 	return s
+}
+
+func (v *vehicle) shadedBy(stage *Stage, toSun schema.Vec3) []*polygon {
+	s := v.inSun(toSun)
+	if !s.shadersKnown {
+		s.shadersKnown, s.shadeBy = true, s.shadeBy[:0]
+		stage.visitCasters(&v.bounds, toSun, func(caster *polygon) { s.shadeBy = append(s.shadeBy, caster) })
+	}
+	return s.shadeBy
 }
 
 // drawnShadow is a shadow on one patch of the present picture.
@@ -172,7 +180,7 @@ func (c *camera) drawShadows(stage *Stage, fleet *fleet, carrier string) {
 		}
 		c.beam.aim(&p.polygon, c.air.toSun)
 		if p.vehicle > 0 {
-			for _, caster := range fleet.vehicles[p.vehicle-1].inSun(stage, c.air.toSun).shadeBy {
+			for _, caster := range fleet.vehicles[p.vehicle-1].shadedBy(stage, c.air.toSun) {
 				c.drawShadow(c.beam.cast(caster), number, inShadow)
 			}
 		} else {
@@ -181,7 +189,7 @@ func (c *camera) drawShadows(stage *Stage, fleet *fleet, carrier string) {
 				c.drawShadow(shadows[i].corners, number, inShadow)
 			}
 		}
-		c.drawVehicleShadows(stage, number)
+		c.drawVehicleShadows(number)
 	}
 }
 
@@ -193,7 +201,7 @@ type vehicleCaster struct {
 	fromSun box
 }
 
-func (c *camera) drawVehicleShadows(stage *Stage, number int) {
+func (c *camera) drawVehicleShadows(number int) {
 	p := &c.patches[number]
 	receiver := p.bounds.seenFromSun(c.air.toSun)
 	for i := range c.casters {
@@ -208,7 +216,7 @@ func (c *camera) drawVehicleShadows(stage *Stage, number int) {
 		if c.excludes(&reach) {
 			continue
 		}
-		shade := v.inSun(stage, c.air.toSun)
+		shade := v.inSun(c.air.toSun)
 		for _, caster := range shade.casts {
 			c.drawShadow(c.beam.cast(caster), number, inShadow)
 		}

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"hash/adler32"
 	"hash/crc32"
 	"image"
 	"image/draw"
@@ -17,7 +18,6 @@ import (
 	"sync"
 
 	"github.com/klauspost/compress/flate"
-	"github.com/klauspost/compress/zlib"
 )
 
 // DepthStepM is the unit of a stored depth picture. Zero is sky, and 65535 stands for 655.35 m or more.
@@ -163,12 +163,12 @@ type pngWriter struct {
 	filtered   []byte
 	compressed bytes.Buffer
 	// Only the first looks for repeats.
-	matching, huffman *zlib.Writer
+	matching, huffman *flate.Writer
 }
 
 var pngWriters = sync.Pool{New: func() any {
-	matching, _ := zlib.NewWriterLevel(nil, zlib.BestSpeed) // fails only for an unknown level
-	huffman, _ := zlib.NewWriterLevel(nil, zlib.HuffmanOnly)
+	matching, _ := flate.NewWriter(nil, flate.BestSpeed) // fails only for an unknown level
+	huffman, _ := flate.NewWriter(nil, flate.HuffmanOnly)
 	return &pngWriter{matching: matching, huffman: huffman}
 }}
 
@@ -195,16 +195,19 @@ func encodePNG(width, height int, bitDepth, colourType, filter byte, pixels []by
 	if filter == filterSub {
 		compressor = w.huffman
 	}
+	// The zlib package would add this header and the checksum, at a seventh of the whole time.
 	w.compressed.Reset()
+	w.compressed.WriteString("\x78\x01")
 	compressor.Reset(&w.compressed)
 	_, _ = compressor.Write(w.filtered) // a bytes.Buffer takes everything
 	_ = compressor.Close()
-	return assemble(width, height, bitDepth, colourType, w.compressed.Bytes())
+	return assemble(width, height, bitDepth, colourType, binary.BigEndian.AppendUint32(w.compressed.Bytes(), adler(w.filtered)))
 }
 
-// subtract takes bytes from bytes. It has a twin for AVX-512.
-var subtract = subtractPortable
+// These have twins for AVX-512.
+var subtract, adler = subtractPortable, adler32.Checksum
 
+// subtractPortable takes bytes from bytes, eight at a time.
 func subtractPortable(differences, from, taken []byte) {
 	const top = 0x8080808080808080
 	for ; len(differences) >= 8 && len(from) >= 8 && len(taken) >= 8; differences, from, taken = differences[8:], from[8:], taken[8:] {

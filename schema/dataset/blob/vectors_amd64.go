@@ -10,7 +10,7 @@ import (
 
 func init() {
 	if archsimd.X86.AVX512() {
-		findEntries, subtract = findEntriesWide, subtractWide
+		findEntries, subtract, adler = findEntriesWide, subtractWide, adlerWide
 	}
 }
 
@@ -61,4 +61,42 @@ func subtractWide(differences, from, taken []byte) {
 	}
 	archsimd.ClearAVXUpperBits()
 	subtractPortable(differences, from, taken)
+}
+
+// adlerWide is RFC 1950's checksum: 1 plus the bytes' sum, and the sum of that after each byte. So a byte counts in the
+// second once for itself and for each later one, be that in its own vector or in another.
+func adlerWide(data []byte) uint32 {
+	const size, modulus, mostVectors = 4 * lanes, 65521, 1024 // which keeps a lane's sum within 31 bits
+	var countsInVector [size]int8
+	for i := range countsInVector {
+		countsInVector[i] = int8(size - i)
+	}
+	first, second := uint64(1), uint64(0)
+	for len(data) >= size {
+		vectors := min(len(data)/size, mostVectors)
+		counts, ones := archsimd.LoadInt8x64Array(&countsInVector), archsimd.BroadcastInt16x32(1)
+		var sum, earlier archsimd.Uint64x8
+		var counted archsimd.Int32x16
+		for at := range vectors {
+			bytes := archsimd.LoadUint8x64(data[at*size:])
+			earlier, sum = earlier.Add(sum), sum.Add(bytes.SumOf8AbsDiff(archsimd.Uint8x64{}))
+			counted = counted.Add(bytes.DotProductPairsSaturated(counts).DotProductPairs(ones))
+		}
+		var sums, earliers [lanes / 2]uint64
+		var counteds [lanes]int32
+		sum.StoreArray(&sums)
+		earlier.StoreArray(&earliers)
+		counted.StoreArray(&counteds)
+		archsimd.ClearAVXUpperBits()
+		second += first * uint64(vectors*size)
+		for i := range sums {
+			first, second = first+sums[i], second+size*earliers[i]+uint64(counteds[2*i])+uint64(counteds[2*i+1])
+		}
+		first, second, data = first%modulus, second%modulus, data[vectors*size:]
+	}
+	for _, value := range data {
+		first += uint64(value)
+		second += first
+	}
+	return uint32(second%modulus<<16 | first%modulus)
 }

@@ -2,6 +2,7 @@ package blob
 
 import (
 	"bytes"
+	"hash/adler32"
 	"math"
 	"testing"
 
@@ -29,6 +30,18 @@ func TestVectorCodeGivesThePortableBytes(t *testing.T) {
 		findEntries, subtract = fastFind, fastSubtract
 		if !bytes.Equal(encode(), want) {
 			t.Errorf("%s: the bytes differ", model)
+		}
+	}
+}
+
+func TestTheChecksumIsTheStandardLibrarys(t *testing.T) {
+	random, noise := schema.Random(1, "checksum"), make([]byte, 200_003)
+	for i := range noise {
+		noise[i] = byte(random.Uint32())
+	}
+	for _, data := range [][]byte{nil, noise[:63], noise[:64], noise[:65536], noise, bytes.Repeat([]byte{255}, len(noise))} {
+		if got, want := adler(data), adler32.Checksum(data); got != want {
+			t.Errorf("%d bytes: got %x, want %x", len(data), got, want)
 		}
 	}
 }
