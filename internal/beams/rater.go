@@ -139,6 +139,7 @@ func (r *Rater) tapsOf(path int) []float64 {
 // Load makes the sample's link the one that Rate and Best answer for.
 func (r *Rater) Load(s *dataset.Sample) {
 	r.tx.device, r.rx.device, r.table = r.transmitter(s.Station), r.receiver, r.table[:0]
+	r.search.best = r.search.best[:0]
 	switch r.recipe.From {
 	case "":
 		r.loadTerms(s)
@@ -175,6 +176,11 @@ func (r *Rater) Pairs() int { return len(r.tx.beams) * len(r.rx.beams) }
 // Rate returns a pair's rate on the loaded link in bit/s/Hz, by equation 4 of Xu et al. 2023. The pair's number
 // must be below Pairs.
 func (r *Rater) Rate(pair int) float64 {
+	for _, best := range r.search.best {
+		if best.number == pair && r.recipe.Criterion != ByPower {
+			return best.score
+		}
+	}
 	if r.respond(pair/len(r.rx.beams), pair%len(r.rx.beams)) == 0 {
 		return 0
 	}

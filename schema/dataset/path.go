@@ -1,6 +1,10 @@
 package dataset
 
-import "beamloom/schema"
+import (
+	"unsafe"
+
+	"beamloom/schema"
+)
 
 // PathsWithoutPoints selects what a channel is made from, which reads faster than "paths".
 var PathsWithoutPoints = []string{
@@ -11,19 +15,18 @@ var PathsWithoutPoints = []string{
 // PortGainColumns selects the gains between the ports of dual-polarised elements.
 var PortGainColumns = []string{"paths.port_gains.re", "paths.port_gains.im"}
 
+// partsOf gives the real and the imaginary part an address, which spares an allocation for each.
+func partsOf(z *complex128) *[2]float64 { return (*[2]float64)(unsafe.Pointer(z)) }
+
 var complexRecord = record(
-	field[complex128]{"re", converted(number, func(z *complex128) float64 { return real(*z) },
-		func(z *complex128, re float64) { *z = complex(re, imag(*z)) })},
-	field[complex128]{"im", converted(number, func(z *complex128) float64 { return imag(*z) },
-		func(z *complex128, im float64) { *z = complex(real(*z), im) })},
+	member("re", number, func(z *complex128) *float64 { return &partsOf(z)[0] }),
+	member("im", number, func(z *complex128) *float64 { return &partsOf(z)[1] }),
 )
 
 func pathRecord(layout int) codec[schema.Path] {
 	fields := []field[schema.Path]{
-		{"gain_re", converted(number, func(p *schema.Path) float64 { return real(p.Gain) },
-			func(p *schema.Path, re float64) { p.Gain = complex(re, imag(p.Gain)) })},
-		{"gain_im", converted(number, func(p *schema.Path) float64 { return imag(p.Gain) },
-			func(p *schema.Path, im float64) { p.Gain = complex(real(p.Gain), im) })},
+		member("gain_re", number, func(p *schema.Path) *float64 { return &partsOf(&p.Gain)[0] }),
+		member("gain_im", number, func(p *schema.Path) *float64 { return &partsOf(&p.Gain)[1] }),
 		member("delay_s", number, func(p *schema.Path) *float64 { return &p.DelayS }),
 		member("doppler_hz", number, func(p *schema.Path) *float64 { return &p.DopplerHz }),
 		member("departure_azimuth_rad", number, func(p *schema.Path) *float64 { return &p.DepartureAzimuthRad }),
