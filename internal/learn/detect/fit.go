@@ -19,9 +19,6 @@ type Course struct {
 	Progress schema.Progress
 }
 
-// mostCores leaves each a few pictures of a batch, since each goes through all the weights.
-const mostCores = 4
-
 // Continue fits the keypoint network and then the refiner, each from where it stands.
 func (m *Model) Continue(ctx context.Context, course Course) (err error) {
 	if len(m.Fleet.Kinds) == 0 {
@@ -40,7 +37,7 @@ func (m *Model) Continue(ctx context.Context, course Course) (err error) {
 	}
 	for i, network := range networks {
 		run := stageRun{Stage: m.Stages[i], Course: course, model: m, network: network}
-		network.Cores = min(runtime.GOMAXPROCS(0), mostCores)
+		network.Cores = min(runtime.GOMAXPROCS(0), neural.MostCores)
 		run.batcherOf = func(album Album) (batcher, error) {
 			all, err := newReaders(d, album, network.Cores)
 			if err != nil || network == d.keypoints {

@@ -40,8 +40,7 @@ type weight struct {
 
 // Network is an architecture with its weights. It is not safe for concurrent use.
 type Network struct {
-	// Cores lets a trainer or judge of a small network share each batch among so many. That pays where each weight is used
-	// many times in a batch. It is for a network without batch normalisation.
+	// Cores lets a trainer or judge of a small network share each batch among so many.
 	Cores int
 
 	backend      compute.Backend

@@ -1,6 +1,7 @@
 package neural
 
 import (
+	"slices"
 	"sync"
 
 	"beamloom/internal/learn/neural/avx512"
@@ -8,6 +9,9 @@ import (
 
 // mostMultiplyAdds is where one core takes about 20 ms. GoMLX does better with more, since it spreads them over all cores.
 const mostMultiplyAdds = 2_500_000_000
+
+// MostCores is as many as gain from sharing a batch, since each goes through all the weights.
+const MostCores = 4
 
 // smallProgram is a program as package avx512 runs it, with an equal share of a batch's rows for each core.
 type smallProgram struct {
@@ -20,7 +24,8 @@ type smallProgram struct {
 func (p *program) compileSmall(rows int, batches [][]float32) *smallProgram {
 	n, count := p.network, 1
 	source := avx512.Graph{Build: func(nodes []*Node) []*Node { return p.build(nodes[:len(batches)], nodes[len(batches):]) }}
-	if p != n.forward && n.card == nil {
+	// Batch normalisation needs the whole batch, and the card is checked against it.
+	if p != n.forward && n.card == nil && !slices.ContainsFunc(n.weights, func(w weight) bool { return w.running }) {
 		count = max(n.Cores, 1)
 	}
 	for rows%count != 0 {

@@ -66,16 +66,14 @@ func TestSmallProgramsAgreeWithGoMLX(t *testing.T) {
 		"recurrent":   {6, []int{5, 8}, func(l Layers, x *Node) *Node { return l.Recur(x, 6) }},
 		"convolution": {4, []int{9, 3}, func(l Layers, x *Node) *Node { return l.Convolution(x, 4, 6) }},
 		"dropout":     {4, []int{21}, func(l Layers, x *Node) *Node { return l.Dropout(x, 0.3) }},
+		"normalize":   {4, []int{3, 40}, func(l Layers, x *Node) *Node { return l.Normalize(x) }},
 		"groups":      {2, []int{4, 6, 32}, func(l Layers, x *Node) *Node { return l.In("up").Enlarge(l.GroupNormalize(x), 2) }},
-		"strip":       {4, []int{10, 2, 2}, func(l Layers, x *Node) *Node { return l.StripConvolution(x, 5, 2, 2) }},
-		"patches":     {2, []int{4, 6, 3}, func(l Layers, x *Node) *Node { return l.Patches(x, 2, 9) }},
-		"folded":      {2, []int{6, 8, 2}, func(l Layers, x *Node) *Node { return Pool(l.PictureConvolution(x, 5, 3), 1) }},
 
 		"Winograd":             {4, []int{16, 40, 32}, picture(3, 1, 16)},
 		"Winograd, part tiles": {6, []int{5, 10, 16}, picture(3, 1, 96)},
 		"stride":               {2, []int{8, 7, 16}, picture(3, 2, 32)},
-		"wide kernel":          {2, []int{5, 9, 3}, picture(7, 1, 5)},
-		"one tap":              {2, []int{5, 6, 3}, picture(1, 2, 5)},
+		"wide kernel":          {2, []int{5, 9, 16}, picture(5, 1, 16)},
+		"one tap":              {2, []int{5, 6, 32}, picture(1, 2, 16)},
 	} {
 		t.Run(name, func(t *testing.T) {
 			inputs := 1

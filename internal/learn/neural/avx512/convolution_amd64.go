@@ -4,6 +4,7 @@ package avx512
 
 import (
 	"reflect"
+	"slices"
 
 	"github.com/gomlx/compute"
 	"github.com/gomlx/compute/shapeinference"
@@ -37,6 +38,11 @@ func newConvolution(input, kernel, output []int, stride, margin [2]int) convolut
 func (c *convolution) patchSize() int { return c.taps[0] * c.taps[1] * c.channels }
 func (c *convolution) patches() int   { return c.batch * c.output[0] * c.output[1] }
 
+// isWide asks for whole vectors of channels. GoMLX is as quick with fewer.
+func isWide(channels ...int) bool {
+	return !slices.ContainsFunc(channels, func(count int) bool { return count%lanes != 0 })
+}
+
 func pairOrOnes(values []int) [2]int {
 	if len(values) != 2 {
 		return [2]int{1, 1}
@@ -60,7 +66,8 @@ func (t *tracer) ConvGeneral(
 		margin = [2]int{paddings[0][0], paddings[1][0]}
 	}
 	switch {
-	case max(channelGroups, batchGroups) > 1:
+	case max(channelGroups, batchGroups) > 1 || shape.Rank() != 4:
+	case !isWide(a.dimensions[3], b.dimensions[3], result[3]):
 	case reflect.DeepEqual(axes, forwardAxes) && inputGaps == ones && kernelGaps == ones:
 		c := newConvolution(a.dimensions, b.dimensions, result, stride, margin)
 		if c.suitsWinograd() {

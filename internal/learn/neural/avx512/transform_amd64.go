@@ -2,7 +2,15 @@
 
 package avx512
 
-// transform is one of Winograd's matrices, for the points 0, ±1, ±2 and ∞.
+// The polynomials are taken at 0, ±near, ±far and ∞. The usual 1 and 2 would give several times the rounding error.
+const (
+	near, far   = 0.625, 1.5
+	near2, far2 = near * near, far * far
+	// The weights are those of Lagrange's interpolation.
+	zeroWeight, nearWeight, farWeight = 1 / (near2 * far2), 1 / (2 * near2 * (near2 - far2)), 1 / (2 * far2 * (far2 - near2))
+)
+
+// transform is one of Winograd's matrices.
 type transform int
 
 const (
@@ -31,8 +39,9 @@ func (t transform) apply(toLines, fromLines lines, sets, width int) {
 	s, r := toLines.apart, fromLines.apart
 	toFirst := cursorOver(toLines.values, (sets-1)*toLines.next+(toSide-1)*s+width)
 	fromFirst := cursorOver(fromLines.values, (sets-1)*fromLines.next+(fromSide-1)*r+width)
-	two, four, eight, minusFour, minusFive := splat(2), splat(4), splat(8), splat(-4), splat(-5)
-	quarter, sixth, minusSixth, twelfth, twentyFourth := splat(1.0/4), splat(1.0/6), splat(-1.0/6), splat(1.0/12), splat(1.0/24)
+	a, a2, a3, b, b2, b3 := splat(near), splat(near2), splat(near2*near), splat(far), splat(far2), splat(far2*far)
+	minusA2, minusB2, both, minusSum := splat(-near2), splat(-far2), splat(near2*far2), splat(-near2-far2)
+	ofZero, ofA, ofB := splat(zeroWeight), splat(nearWeight), splat(farWeight)
 	for set := range sets {
 		for i := 0; i < width; i += lanes {
 			to, from := toFirst.plus(set*toLines.next+i), fromFirst.plus(set*fromLines.next+i)
@@ -40,35 +49,34 @@ func (t transform) apply(toLines, fromLines lines, sets, width int) {
 			switch t {
 			case inputsToPoints:
 				x3, x4, x5 := from.load(3*r), from.load(4*r), from.load(5*r)
-				even1, odd1, even2, odd2 := x2.MulAdd(minusFour, x4), x1.MulAdd(minusFour, x3), x4.Sub(x2), x3.Sub(x1).Mul(two)
-				to.store(0, x0.MulAdd(four, x2.MulAdd(minusFive, x4)))
-				to.storePair(s, s, even1, odd1)
-				to.storePair(3*s, s, even2, odd2)
-				to.store(5*s, x1.MulAdd(four, x3.MulAdd(minusFive, x5)))
+				to.store(0, x0.MulAdd(both, x2.MulAdd(minusSum, x4)))
+				to.storePair(s, s, x2.MulAdd(minusB2, x4), x1.MulAdd(minusB2, x3).Mul(a))
+				to.storePair(3*s, s, x2.MulAdd(minusA2, x4), x1.MulAdd(minusA2, x3).Mul(b))
+				to.store(5*s, x1.MulAdd(both, x3.MulAdd(minusSum, x5)))
 			case pointsToOutputs:
 				x3, x4, x5 := from.load(3*r), from.load(4*r), from.load(5*r)
-				even1, odd1, even2, odd2 := x1.Add(x2), x1.Sub(x2), x3.Add(x4), x3.Sub(x4)
-				to.store(0, x0.Add(even1).Add(even2))
-				to.store(s, odd2.MulAdd(two, odd1))
-				to.store(2*s, even2.MulAdd(four, even1))
-				to.store(3*s, odd2.MulAdd(eight, odd1).Add(x5))
+				evenA, oddA, evenB, oddB := x1.Add(x2), x1.Sub(x2), x3.Add(x4), x3.Sub(x4)
+				to.store(0, x0.Add(evenA).Add(evenB))
+				to.store(s, oddA.MulAdd(a, oddB.Mul(b)))
+				to.store(2*s, evenA.MulAdd(a2, evenB.Mul(b2)))
+				to.store(3*s, oddA.MulAdd(a3, oddB.MulAdd(b3, x5)))
 			case outputsToPoints:
 				x3 := from.load(3 * r)
 				to.store(0, x0)
-				to.storePair(s, s, x0.Add(x2), x1.Add(x3))
-				to.storePair(3*s, s, x2.MulAdd(four, x0), x3.MulAdd(eight, x1.Add(x1)))
+				to.storePair(s, s, x2.MulAdd(a2, x0), x3.MulAdd(a3, x1.Mul(a)))
+				to.storePair(3*s, s, x2.MulAdd(b2, x0), x3.MulAdd(b3, x1.Mul(b)))
 				to.store(5*s, x3)
 			case tapsToPoints:
-				to.store(0, x0.Mul(quarter))
-				to.storePair(s, s, x0.Add(x2).Mul(minusSixth), x1.Mul(minusSixth))
-				to.storePair(3*s, s, x0.MulAdd(twentyFourth, x2.Mul(sixth)), x1.Mul(twelfth))
+				to.store(0, x0.Mul(ofZero))
+				to.storePair(s, s, x2.MulAdd(a2, x0).Mul(ofA), x1.Mul(a).Mul(ofA))
+				to.storePair(3*s, s, x2.MulAdd(b2, x0).Mul(ofB), x1.Mul(b).Mul(ofB))
 				to.store(5*s, x2)
 			case pointsToTaps:
 				x3, x4, x5 := from.load(3*r), from.load(4*r), from.load(5*r)
-				even1, even2 := x1.Add(x2).Mul(minusSixth), x3.Add(x4)
-				to.store(0, x0.MulAdd(quarter, even2.MulAdd(twentyFourth, even1)))
-				to.store(s, x1.Sub(x2).MulAdd(minusSixth, x3.Sub(x4).Mul(twelfth)))
-				to.store(2*s, even2.MulAdd(sixth, even1).Add(x5))
+				evenA, oddA, evenB, oddB := x1.Add(x2).Mul(ofA), x1.Sub(x2).Mul(ofA), x3.Add(x4).Mul(ofB), x3.Sub(x4).Mul(ofB)
+				to.store(0, x0.MulAdd(ofZero, evenA.Add(evenB)))
+				to.store(s, oddA.MulAdd(a, oddB.Mul(b)))
+				to.store(2*s, evenA.MulAdd(a2, evenB.MulAdd(b2, x5)))
 			}
 		}
 	}

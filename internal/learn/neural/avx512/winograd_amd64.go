@@ -14,7 +14,7 @@ const (
 
 func (c *convolution) suitsWinograd() bool {
 	return c.taps == [2]int{kernelSide, kernelSide} && c.stride == [2]int{1, 1} && c.margin == [2]int{1, 1} &&
-		c.input == c.output && min(c.input[0], c.input[1]) >= tileSide && c.channels%lanes == 0 && c.filters%lanes == 0
+		c.input == c.output && min(c.input[0], c.input[1]) >= tileSide
 }
 
 // A band is a row of tiles. Bands are numbered through the whole batch.
