@@ -5,7 +5,7 @@ import (
 	"os"
 	"sync/atomic"
 
-	"github.com/klauspost/compress/s2"
+	"github.com/klauspost/compress/snappy"
 
 	"beamloom/internal/learn/detect"
 	"beamloom/schema"
@@ -61,7 +61,7 @@ type entry struct {
 }
 
 func (s *spool) add(photo detect.Photo) (entry, error) {
-	packed := s2.Encode(nil, photo.RGB)
+	packed := snappy.Encode(nil, photo.RGB)
 	e := entry{photo.Camera, len(packed), s.bytes.Add(int64(len(packed))) - int64(len(packed)), photo.Boxes}
 	_, err := s.file.WriteAt(packed, e.offset)
 	return e, err
@@ -82,6 +82,6 @@ func (a *album) Read(index int, photo *detect.Photo) (err error) {
 		return err
 	}
 	photo.Camera, photo.Boxes = e.camera, append(photo.Boxes[:0], e.boxes...)
-	photo.RGB, err = s2.Decode(photo.RGB[:cap(photo.RGB)], packed)
+	photo.RGB, err = snappy.Decode(photo.RGB[:cap(photo.RGB)], packed)
 	return err
 }

@@ -53,7 +53,7 @@ func exp(x vector) vector {
 // log splits off a power of two, and takes the series of 2 artanh((m-1)/(m+1)) for the rest m, from √½ to √2.
 func log(x vector) vector {
 	const mantissaBits, rootOfHalfBits = 23, 0x3f3504f3
-	power := x.AsInt32x16().Sub(archsimd.BroadcastInt32x16(rootOfHalfBits)).ShiftAllRight(mantissaBits).ConvertToFloat32()
+	power := x.ToBits().BitsToInt32().Sub(archsimd.BroadcastInt32x16(rootOfHalfBits)).ShiftAllRight(mantissaBits).ConvertToFloat32()
 	rest := x.Scale(power.Neg())
 	ratio := rest.Sub(splat(1)).Div(rest.Add(splat(1)))
 	square := ratio.Mul(ratio)

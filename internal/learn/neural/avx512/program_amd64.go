@@ -37,7 +37,9 @@ func Compile(source Graph) (*Program, error) {
 			inputs[i] = graph.Parameter(g, "", shapes.Make(dtypes.Float32, dimensions...))
 			t.inputs[i].steady = i >= len(inputs)-source.Steady
 		}
-		g.Compile(source.Build(inputs)...)
+		if err := g.Compile(source.Build(inputs)...); err != nil {
+			panic(err) // as GoMLX does with the errors of Build
+		}
 	})
 	if err != nil {
 		return nil, err
