@@ -1,6 +1,9 @@
 package schema
 
-import "cmp"
+import (
+	"cmp"
+	"math"
+)
 
 // Class is what sort of thing a Vehicle is. Its zero value is a road vehicle.
 type Class string
@@ -44,6 +47,24 @@ type Vehicle struct {
 	// Body names a road vehicle's design, or one of Scene.Bodies. Without one it is a level metal box to the radio. The run
 	// sets it too.
 	Body string
+}
+
+// Frame is the frame in which the vehicle's body is given, with its pitch and roll.
+func (v Vehicle) Frame() Frame {
+	f := Pose{PositionM: v.CenterM, YawRad: v.YawRad, TiltRad: v.PitchRad}.Frame()
+	sin, cos := math.Sincos(v.RollRad)
+	f.Left, f.Up = f.Left.Scale(cos).AddScaled(f.Up, sin), f.Up.Scale(cos).AddScaled(f.Left, -sin)
+	return f
+}
+
+// AntennaPose is Roof().Mount for an antenna. It stays level, but on a shaped body its place follows the pitch and roll, or
+// a slope would sink it into the metal.
+func (v Vehicle) AntennaPose(mounting Pose) Pose {
+	pose := v.Roof().Mount(mounting)
+	if v.Body != "" && (v.PitchRad != 0 || v.RollRad != 0) {
+		pose.PositionM = v.Frame().WorldPoint(mounting.PositionM.Add(v.MountM).Add(Vec3{Z: v.SizeM.Z / 2}))
+	}
+	return pose
 }
 
 // Roof is the level frame in which the vehicle's devices are mounted: the middle of its top, moved by MountM.

@@ -134,7 +134,7 @@ func (e *engine) surroundings(vehicles []schema.Vehicle, placement schema.Placem
 		if vehicle.ID == placement.Carrier || vehicle.CenterM.Sub(atM).Length() > rangeM+vehicle.SizeM.Length() {
 			continue
 		}
-		mesh, frame := bodies.ShapeOf(vehicle).Mesh(), body.Frame(vehicle)
+		mesh, frame := bodies.ShapeOf(vehicle).Mesh(), vehicle.Frame()
 		for i, vertexM := range mesh.VerticesM {
 			mesh.VerticesM[i] = frame.WorldPoint(vertexM)
 		}

@@ -3,7 +3,6 @@ package carla
 import (
 	"math"
 
-	"beamloom/internal/scene/body"
 	"beamloom/schema"
 )
 
@@ -41,7 +40,7 @@ func (a actor) sizeM() schema.Vec3 { return schema.FromArray(a.ExtentM).Scale(2)
 
 // moveBox puts the actor's bounding box on the vehicle's. The actor's origin is not the middle of that box.
 func (a actor) moveBox(vehicle schema.Vehicle) move {
-	frame := body.Frame(vehicle)
+	frame := vehicle.Frame()
 	frame.OriginM = frame.WorldPoint(fromCARLA(a.CenterM).Scale(-1))
 	return moveTo(a.ID, frame)
 }

@@ -100,7 +100,7 @@ func (s *Sounder) targetOf(vehicle schema.Vehicle, number int) target {
 	if shapes[key] == nil {
 		shapes[key] = newShape(key, s.bodies[vehicle.Body] != nil)
 	}
-	f, by := body.Frame(vehicle), schema.V(vehicle.SizeM.X/key.SizeM.X, vehicle.SizeM.Y/key.SizeM.Y, vehicle.SizeM.Z/key.SizeM.Z)
+	f, by := vehicle.Frame(), schema.V(vehicle.SizeM.X/key.SizeM.X, vehicle.SizeM.Y/key.SizeM.Y, vehicle.SizeM.Z/key.SizeM.Z)
 	return target{
 		shape: shapes[key], frame: f, stretch: by, areaStretch: (by.X + by.Y) / 2 * by.Z,
 		shrunk:  schema.Frame{OriginM: f.OriginM, Forward: f.Forward.Scale(1 / by.X), Left: f.Left.Scale(1 / by.Y), Up: f.Up.Scale(1 / by.Z)},

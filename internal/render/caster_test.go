@@ -30,7 +30,7 @@ func newCaster(scene *schema.Scene, vehicles []schema.Vehicle, carrier string) c
 	}
 	for i, vehicle := range vehicles {
 		if vehicle.ID != carrier {
-			add(body.Catalog{}.ShapeOf(vehicle).Mesh(), body.Frame(vehicle), i+1)
+			add(body.Catalog{}.ShapeOf(vehicle).Mesh(), vehicle.Frame(), i+1)
 		}
 	}
 	return c

@@ -91,7 +91,7 @@ func (f *fleet) place(stage *Stage, vehicles []schema.Vehicle) {
 		}
 		v.Vehicle, v.number, v.model, v.livery = given, i+1, f.models[key], texture.LiveryOf(key.Kind, given.ID)
 		given.CenterM, given.YawRad = stage.frame.LocalPoint(given.CenterM), given.YawRad-stage.yawRad
-		v.frame = body.Frame(given)
+		v.frame = given.Frame()
 		v.bounds = boxTurned(v.frame, v.SizeM)
 		v.surfaces, v.shade.known = v.surfaces[:0], false
 	}

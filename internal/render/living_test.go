@@ -6,7 +6,6 @@ import (
 	"slices"
 	"testing"
 
-	"beamloom/internal/scene/body"
 	"beamloom/schema"
 )
 
@@ -26,7 +25,7 @@ func crowd() []schema.Vehicle {
 }
 
 func TestPitchLowersTheNoseAndRollTheRightSide(t *testing.T) {
-	f := body.Frame(schema.Vehicle{PitchRad: 0.2, RollRad: 0.3})
+	f := schema.Vehicle{PitchRad: 0.2, RollRad: 0.3}.Frame()
 	if f.Forward.Z > -0.19 || f.Left.Z < 0.28 || f.Forward.Cross(f.Left).Sub(f.Up).Length() > 1e-12 {
 		t.Errorf("the frame is %+v", f)
 	}

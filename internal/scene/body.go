@@ -3,7 +3,6 @@ package scene
 import (
 	"math"
 
-	designs "beamloom/internal/scene/body"
 	"beamloom/schema"
 )
 
@@ -25,7 +24,7 @@ func (g *Geometry) bodyOf(vehicle schema.Vehicle) body {
 	if b.shape == nil {
 		b.frame = schema.Pose{PositionM: vehicle.CenterM, YawRad: vehicle.YawRad}.Frame()
 	} else {
-		b.frame, b.stretch = designs.Frame(vehicle), schema.V(sizeM.X/shapeSizeM.X, sizeM.Y/shapeSizeM.Y, sizeM.Z/shapeSizeM.Z)
+		b.frame, b.stretch = vehicle.Frame(), schema.V(sizeM.X/shapeSizeM.X, sizeM.Y/shapeSizeM.Y, sizeM.Z/shapeSizeM.Z)
 	}
 	return b
 }

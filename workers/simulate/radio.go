@@ -24,7 +24,7 @@ func (s *Simulator) links(snapshot schema.Snapshot) ([]schema.Link, error) {
 		}
 		device := radios.DeviceOf(radios.GroupOf(vehicle))
 		receivers = append(receivers, schema.Antenna{
-			Name: vehicle.ID, Pose: vehicle.Roof().Mount(device.Pose()), VelocityMps: vehicle.VelocityMps,
+			Name: vehicle.ID, Pose: vehicle.AntennaPose(device.Pose()), VelocityMps: vehicle.VelocityMps,
 			Element: device.Element(),
 		})
 	}

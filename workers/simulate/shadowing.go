@@ -1,6 +1,7 @@
 package simulate
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -40,15 +41,13 @@ func (s *Simulator) traceAndWeaken(ctx context.Context, episode schema.Episode, 
 	return paths, nil
 }
 
-// blocker names what cuts the link's straight line. A plant counts only if nothing solid does.
-func (s *Simulator) blocker(link schema.Link, vehicles []schema.Vehicle) string {
-	ownFrame := func(v schema.Vehicle) bool { return shadowing.OwnFrame(v, link) }
-	if slices.ContainsFunc(vehicles, ownFrame) {
-		vehicles = slices.DeleteFunc(slices.Clone(vehicles), ownFrame)
+// blockers names what cuts each link's straight line: something solid, or else a person or a drone, or else a plant.
+func (s *Simulator) blockers(links []schema.Link, vehicles []schema.Vehicle) []string {
+	road, soft := shadowing.Split(vehicles)
+	names, moment := make([]string, len(links)), s.shadows.At(soft, schema.Weather{})
+	for i, link := range links {
+		fromM, toM := link.Tx.Pose.PositionM, link.Rx.Pose.PositionM
+		names[i] = cmp.Or(s.Geometry.Blocker(fromM, toM, road), moment.BodyInTheWay(link), moment.Blocker(fromM, toM))
 	}
-	fromM, toM := link.Tx.Pose.PositionM, link.Rx.Pose.PositionM
-	if name := s.Geometry.Blocker(fromM, toM, vehicles); name != "" {
-		return name
-	}
-	return s.shadows.Blocker(fromM, toM)
+	return names
 }

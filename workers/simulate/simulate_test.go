@@ -5,6 +5,7 @@ import (
 	"iter"
 	"math"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -204,6 +205,23 @@ func TestAnImpossibleWorldIsRefused(t *testing.T) {
 	} {
 		if _, err := settle(t, sets...); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestAnAntennaStaysOnTheRoofOfABusThatClimbs(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "climb.csv")
+	const climb = "episode,snapshot,id,type,x,y,yaw_deg,pitch_deg,length,width,height,receiver\n0,0,b,bus,14,0,90,-6,11,2.5,3.2,1\n"
+	if err := os.WriteFile(file, []byte(climb), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	rows, err := simulate(t, registry.Default(), "traffic.file="+file, "radio.bodies=shaped", "receivers.position=[4,0,0.05]")
+	if err != nil || len(rows) == 0 {
+		t.Fatal(len(rows), err)
+	}
+	for _, row := range rows {
+		if strings.HasPrefix(row.Blocker, "inside:") || math.Abs(row.RxPositionM.Z-3.659) > 0.001 {
+			t.Errorf("the antenna is at %v, and blocked by %q", row.RxPositionM, row.Blocker)
 		}
 	}
 }

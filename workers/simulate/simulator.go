@@ -208,14 +208,14 @@ func (s *Simulator) Observe(ctx context.Context, episode schema.Episode, emit fu
 	}
 	return s.capture(ctx, episode, func(number int, readings []reading) error {
 		snapshot := episode.Snapshots[number]
+		blockers := s.blockers(links[number], snapshot.Vehicles)
 		for i, link := range links[number] {
-			blocker := s.blocker(link, snapshot.Vehicles)
 			sample := dataset.Sample{
 				Key:   dataset.Key{Episode: episode.Number, Snapshot: number, Station: link.Tx.Name, Receiver: link.Rx.Name},
 				TimeS: snapshot.TimeS, Vehicles: snapshot.Vehicles, Weather: weather, Aspects: snapshot.Aspects,
 				TxPositionM: link.Tx.Pose.PositionM, TxYawRad: link.Tx.Pose.YawRad,
 				RxPositionM: link.Rx.Pose.PositionM, RxYawRad: link.Rx.Pose.YawRad,
-				LOS: blocker == "", Blocker: blocker, Paths: paths[number][i], OtherPaths: bandPaths(number, i),
+				LOS: blockers[i] == "", Blocker: blockers[i], Paths: paths[number][i], OtherPaths: bandPaths(number, i),
 				Readings: readingsOf(link.Rx.Name, readings),
 			}
 			sample.Group = s.Scenario.Receivers.GroupOf(sample.Vehicle(sample.Receiver))

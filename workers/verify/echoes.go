@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 
-	"beamloom/internal/scene/body"
 	"beamloom/schema"
 	"beamloom/schema/dataset"
 	"beamloom/schema/dataset/blob"
@@ -30,7 +29,7 @@ func checkEchoes(s *dataset.Sample, sensor schema.Sensor, frame schema.Frame) er
 		}
 		vehicle := s.Vehicles[echo.Target-1]
 		towards := frame.WorldDirection(schema.FromAngles(echo.ArrivalAzimuthRad, math.Pi/2-echo.ArrivalElevationRad))
-		localM := body.Frame(vehicle).LocalPoint(frame.OriginM.AddScaled(towards, echo.RangeM))
+		localM := vehicle.Frame().LocalPoint(frame.OriginM.AddScaled(towards, echo.RangeM))
 		outsideM := localM.Max(localM.Scale(-1)).AddScaled(vehicle.SizeM, -0.5).Max(schema.Vec3{}).Length()
 		if !(outsideM <= positionToleranceM+angleToleranceRad*echo.RangeM) {
 			return fmt.Errorf("it saw %s elsewhere than the radio did", vehicle.ID)

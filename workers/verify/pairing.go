@@ -100,12 +100,12 @@ func (c *checker) checkAntennas(s *dataset.Sample) (schema.Pose, error) {
 	if found && s.Group != c.scenario.Receivers.GroupOf(receiver) {
 		return schema.Pose{}, fmt.Errorf("its receiver is not of the group %q", s.Group)
 	}
-	if !found || !isAt(receiver.Roof().Mount(mounting), s.RxPositionM, s.RxYawRad) {
+	if !found || !isAt(receiver.AntennaPose(mounting), s.RxPositionM, s.RxYawRad) {
 		return schema.Pose{}, errors.New("the receiving antenna is not on its vehicle")
 	}
 	tx, found := c.station(s.Station)
 	if sender, isVehicle := s.FindVehicle(s.Station); !found && isVehicle {
-		tx, found = sender.Roof().Mount(mounting), true
+		tx, found = sender.AntennaPose(mounting), true
 	}
 	if !found || !isAt(tx, s.TxPositionM, s.TxYawRad) {
 		return schema.Pose{}, errors.New("the transmitting antenna is not in its place")

@@ -4,7 +4,6 @@ package doppler
 import (
 	"math"
 
-	"beamloom/internal/scene/body"
 	"beamloom/schema"
 )
 
@@ -51,7 +50,7 @@ func velocityAt(pointM schema.Vec3, vehicles []schema.Vehicle, toleranceM float6
 		if vehicle.Body == "" { // a box is level
 			vehicle.PitchRad, vehicle.RollRad = 0, 0
 		}
-		local := body.Frame(vehicle).LocalPoint(pointM)
+		local := vehicle.Frame().LocalPoint(pointM)
 		half := vehicle.SizeM.Scale(0.5)
 		if max(math.Abs(local.X)-half.X, math.Abs(local.Y)-half.Y, math.Abs(local.Z)-half.Z) <= toleranceM {
 			return vehicle.VelocityMps

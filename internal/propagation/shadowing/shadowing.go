@@ -55,11 +55,6 @@ func Widened(settings schema.RadioSettings) schema.RadioSettings {
 	return settings
 }
 
-// OwnFrame reports whether a body is a drone that carries an end of the link. Its open frame hides nothing from there.
-func OwnFrame(body schema.Vehicle, link schema.Link) bool {
-	return body.Class == schema.Drone && (body.ID == link.Rx.Name || body.ID == link.Tx.Name)
-}
-
 // Moment is the scene at one instant. It serves one goroutine.
 type Moment struct {
 	*Model
@@ -76,6 +71,11 @@ func (m *Model) At(soft []schema.Vehicle, weather schema.Weather) *Moment {
 		moment.screens = append(moment.screens, screenOf(body))
 	}
 	return moment
+}
+
+// isOwnFrame reports whether a body is a drone that carries an end of the link. Its open frame hides nothing from there.
+func (m *Moment) isOwnFrame(body int, link *schema.Link) bool {
+	return m.screens[body].flies && (m.bodies[body].ID == link.Rx.Name || m.bodies[body].ID == link.Tx.Name)
 }
 
 // Clear reports whether Weaken would change nothing.
@@ -128,7 +128,7 @@ func (m *Moment) factor(link schema.Link, path *schema.Path) complex128 {
 		}
 		l.direction = m.points[i+1].Sub(l.fromM).Scale(1 / l.lengthM)
 		for s := range m.screens {
-			if !m.screens[s].flies || !OwnFrame(m.bodies[s], link) {
+			if !m.isOwnFrame(s, &link) {
 				factor *= m.screens[s].factor(&l, m.wavelengthM)
 			}
 		}
@@ -142,10 +142,27 @@ func (m *Moment) factor(link schema.Link, path *schema.Path) complex128 {
 	return factor * complex(math.Pow(10, -(m.leaves.lossDB(inLeavesM)+perKm*totalM/1000)/20), 0)
 }
 
+func legBetween(fromM, toM vec) leg {
+	return leg{fromM: fromM, direction: toM.Sub(fromM).Unit(), lengthM: toM.Sub(fromM).Length()}
+}
+
+// BodyInTheWay names the first person, cyclist or drone that cuts a link's straight line, or is empty. It goes by the shapes
+// that weaken the paths, so that the line of sight ends where the fade begins.
+func (m *Moment) BodyInTheWay(link schema.Link) (id string) {
+	l, nearestM := legBetween(link.Tx.Pose.PositionM, link.Rx.Pose.PositionM), math.Inf(1)
+	for i := range m.screens {
+		if s := &m.screens[i]; !m.isOwnFrame(i, &link) && s.cuts(&l) {
+			if awayM := s.centerM.Sub(l.fromM).Length(); awayM < nearestM {
+				id, nearestM = m.bodies[i].ID, awayM
+			}
+		}
+	}
+	return id
+}
+
 // Blocker names the first plant whose leaves or trunk cut the straight line between two points, or is empty.
 func (m *Model) Blocker(fromM, toM vec) (name string) {
-	l := leg{fromM: fromM, direction: toM.Sub(fromM).Unit(), lengthM: toM.Sub(fromM).Length()}
-	nearestM := math.Inf(1)
+	l, nearestM := legBetween(fromM, toM), math.Inf(1)
 	m.plants.visit(&l, func(p *plant) {
 		if awayM := p.frame.OriginM.Sub(fromM).Length(); awayM < nearestM && (p.depthM(&l) > 0 || p.trunk.cuts(&l)) {
 			name, nearestM = cmp.Or(p.name, "foliage"), awayM

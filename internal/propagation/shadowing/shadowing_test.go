@@ -155,3 +155,58 @@ func TestLeavesAgreeWithAnotherImplementation(t *testing.T) {
 		}
 	}
 }
+
+func TestAPersonOnABridgeLeavesTheLinkUnderIt(t *testing.T) {
+	above := walker(4, 0)
+	above[0].CenterM.Z += 5
+	if got := lossDB(New(nil, 28e9).At(above, schema.Weather{}), linkOf(schema.V(0, 0, 1.2), schema.V(10, 0, 1.2))); got != 0 {
+		t.Errorf("the link loses %.1f dB", got)
+	}
+}
+
+func TestADroneShadesAlikeHoweverItAndTheLinkAreTurned(t *testing.T) {
+	model := New(nil, 28e9)
+	field := func(drone schema.Vehicle, alongM, asideM vec) complex128 {
+		f := drone.Frame()
+		link := linkOf(f.WorldPoint(asideM.AddScaled(alongM, -4)), f.WorldPoint(asideM.AddScaled(alongM, 6)))
+		return gain(model.At([]schema.Vehicle{drone}, schema.Weather{}), link, schema.Path{})
+	}
+	level := schema.Vehicle{ID: "quad", Class: schema.Drone, CenterM: vec{Z: 20}, SizeM: schema.V(1.2, 0.8, 0.2)}
+	leaning := level
+	leaning.YawRad, leaning.PitchRad, leaning.RollRad = 1, 0.4, 0.7
+	for _, alongM := range []vec{{X: 1}, {Z: 1}, schema.V(1, 2, 2).Unit()} {
+		for _, asideM := range []vec{{}, {Y: 0.3}, {Y: 0.5, Z: 0.2}} {
+			if got, want := field(leaning, alongM, asideM), field(level, alongM, asideM); !(cmplx.Abs(got-want) < 1e-9) {
+				t.Errorf("along %v and %v aside: %v when it leans, and %v when level", alongM, asideM, got, want)
+			}
+		}
+	}
+	if left := cmplx.Abs(field(level, vec{Z: 1}, vec{})); left > 0.3 {
+		t.Errorf("a drone overhead leaves %.2f of the field", left)
+	}
+}
+
+func TestTheLineOfSightEndsWhereTheFadeBegins(t *testing.T) {
+	link := linkOf(schema.V(0, 0, 1.2), schema.V(10, 0, 1.2))
+	for _, body := range []schema.Vehicle{
+		{Class: schema.Cyclist, CenterM: schema.V(4, 0, 0.85), SizeM: schema.V(1.8, 0.6, 1.7), YawRad: math.Pi / 2},
+		{Class: schema.Pedestrian, CenterM: schema.V(4, 0, 0.875), SizeM: schema.V(0.3, 0.5, 1.75), YawRad: 0.7},
+		{Class: schema.Drone, CenterM: schema.V(4, 0, 1.4), SizeM: schema.V(1.2, 1.2, 0.3), RollRad: 0.8},
+	} {
+		body.ID = body.Class.String()
+		blocked := 0
+		for body.CenterM.Y = -1; body.CenterM.Y < 1; body.CenterM.Y += 0.01 {
+			moment := New(nil, 28e9).At([]schema.Vehicle{body}, schema.Weather{})
+			isBlocked, fadeDB := moment.BodyInTheWay(link) == body.ID, lossDB(moment, link)
+			if isBlocked && fadeDB < 2 || !isBlocked && fadeDB > 9 {
+				t.Errorf("a %s at %.2f m takes %.1f dB, but blocked is %v", body.ID, body.CenterM.Y, fadeDB, isBlocked)
+			}
+			if isBlocked {
+				blocked++
+			}
+		}
+		if blocked == 0 {
+			t.Errorf("a %s never cuts the link", body.ID)
+		}
+	}
+}

@@ -165,11 +165,3 @@ func partFacing(normal schema.Vec3) Part {
 	}
 	return Underside
 }
-
-// Frame is the frame in which a vehicle's body is given, with its pitch and roll.
-func Frame(vehicle schema.Vehicle) schema.Frame {
-	f := schema.Pose{PositionM: vehicle.CenterM, YawRad: vehicle.YawRad, TiltRad: vehicle.PitchRad}.Frame()
-	sin, cos := math.Sincos(vehicle.RollRad)
-	f.Left, f.Up = f.Left.Scale(cos).AddScaled(f.Up, sin), f.Up.Scale(cos).AddScaled(f.Left, -sin)
-	return f
-}

@@ -133,7 +133,7 @@ func (c Catalog) RadioFaces(vehicle schema.Vehicle) []Face {
 	if design.hull == nil {
 		return boxFaces(vehicle)
 	}
-	faces, frame := stretched(design.hull, vehicle.SizeM), Frame(vehicle)
+	faces, frame := stretched(design.hull, vehicle.SizeM), vehicle.Frame()
 	for _, face := range faces {
 		for i, cornerM := range face.CornersM {
 			face.CornersM[i] = frame.WorldPoint(cornerM)
