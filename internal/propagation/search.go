@@ -26,6 +26,8 @@ type search struct {
 	number int // among the goroutines of a call
 	stores [2]store
 	source *source
+	// keptRoots holds the receivers' tubes for the instant's further transmitters. It is nil unless they can use them.
+	keptRoots map[schema.Antenna][]tube
 	grower
 	scatterer
 	detourer
@@ -81,8 +83,7 @@ func (s *search) find(ctx context.Context, number int) ([]schema.Path, error) {
 		// The underside of a vehicle or a lamp adds nothing that an automatic choice needs.
 		s.wayUnderM = s.moment.WayUnderM(s.antennas[fromTx].frame.OriginM, s.antennas[fromRx].frame.OriginM, !s.thrifty)
 	}
-	s.stores[fromRx].reset()
-	rxRoots := s.stores[fromRx].roots(link.Rx, s.geometry.OriginM)
+	rxRoots := s.receiverRoots(link.Rx)
 	if s.detailed {
 		s.tryDetail(src.ways[number], [2]*tube{&src.roots[0], &rxRoots[0]})
 	}
@@ -123,6 +124,24 @@ func (s *search) find(ctx context.Context, number int) ([]schema.Path, error) {
 		s.keepSkyline()
 	}
 	return s.settings.Kept(s.best.paths), nil
+}
+
+// receiverRoots returns the tubes that leave a receiver, with all that earlier links have grown from them.
+func (s *search) receiverRoots(rx schema.Antenna) []tube {
+	const mostKeptTubes = 100_000
+	if roots, kept := s.keptRoots[rx]; kept {
+		return roots
+	}
+	memory := &s.stores[fromRx]
+	if len(s.keptRoots) == 0 || memory.tubes.size() > mostKeptTubes {
+		memory.reset()
+		clear(s.keptRoots)
+	}
+	roots := memory.roots(rx, s.geometry.OriginM)
+	if s.keptRoots != nil {
+		s.keptRoots[rx] = roots
+	}
+	return roots
 }
 
 // work performs tasks until none could give a path that is strong enough.
@@ -211,7 +230,7 @@ func (s *search) offer(tubes []tube, end int, ceiling float64) {
 		if own := min(ceiling, s.ceilingAt(t.gain, shortestM)); own >= s.floor && !s.isSliver(t, own) {
 			promise := math.Inf(1)
 			if s.weighsTubes(end) && t.parent != nil {
-				promise = s.promise(t, end, shortestM)
+				promise = s.promise(t, end, shortestM) * s.standing(own)
 			}
 			if s.inShadow(promise, shortestM) >= promiseToMeet {
 				task := s.queue.push(own)

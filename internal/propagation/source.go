@@ -41,7 +41,9 @@ func (src *source) trace(ctx context.Context) ([][]schema.Path, error) {
 	for _, s := range src.searches {
 		s.source = src
 		s.stores[fromTx].reset()
-		s.stores[fromRx].reset()
+		if len(s.keptRoots) == 0 {
+			s.stores[fromRx].reset()
+		}
 	}
 	src.roots = first.stores[fromTx].roots(src.links[0].Tx, first.geometry.OriginM)
 	// With mirror paths alone, it is cheaper to ask which receivers each tube reaches than the other way round, once

@@ -34,6 +34,16 @@ func (s *search) promise(t *tube, end int, shortestM float64) float64 {
 	return partners * t.gain * math.Sqrt(t.Window.Area()/turn) / (float64(int(1)<<t.depth()) * climb * climb)
 }
 
+// standing weighs a tube's promise by its ceiling. Paths far under the strongest count only towards the delay spread, which
+// can spare a few.
+func (s *search) standing(ceiling float64) float64 {
+	const least, most = 0.15, 2
+	if len(s.best.paths) == 0 {
+		return most
+	}
+	return max(least, min(2*ceiling*s.unitPower/s.best.paths[0].Power(), most))
+}
+
 // What a tube must promise for each thing that can be done with it, from the cheapest up. Ten times as much would save a
 // fifth of the time, but lose paths within 6 dB of the strongest.
 const (

@@ -153,11 +153,15 @@ func (s *Series) Trace(ctx context.Context, vehicles []schema.Vehicle, links []s
 	if moment.Place(vehicles); t.settings.Diffractions > 0 {
 		moment.FindWedges()
 	}
-	searches := make([]*search, workers)
+	groups, searches := byTransmitter(links), make([]*search, workers)
 	for i := range searches {
 		searches[i] = t.searches.Get().(*search)
 		defer t.searches.Put(searches[i])
-		searches[i].moment, searches[i].number = moment, i
+		searches[i].moment, searches[i].number, searches[i].keptRoots = moment, i, nil
+		// Only a thrifty search grows a receiver's tubes alike for every link, and only a lone one keeps all in its own store.
+		if t.thrifty && workers == 1 && len(groups) > 1 {
+			searches[i].keptRoots = map[schema.Antenna][]tube{}
+		}
 	}
 
 	led := t.wantsAll() && len(vehicles) == 0
@@ -169,7 +173,7 @@ func (s *Series) Trace(ctx context.Context, vehicles []schema.Vehicle, links []s
 	paths := make([][]schema.Path, len(links))
 	var done atomic.Int64
 	s.Progress.Report(0, len(links))
-	for _, numbers := range byTransmitter(links) {
+	for _, numbers := range groups {
 		src := &source{searches: searches, led: led, progress: func(more int) { s.Progress.Report(int(done.Add(int64(more))), len(links)) }}
 		for _, number := range numbers {
 			src.links, src.leads = append(src.links, links[number]), append(src.leads, s.leads[number])
