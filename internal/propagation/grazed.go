@@ -61,7 +61,10 @@ const leastGrazedLoss = 4
 // waitOnGrazedEdges queues the solved way with each edge that it grazes, if its field is spare times what a path needs.
 func (s *search) waitOnGrazedEdges(w *way, spare float64) {
 	r := &s.route
-	// An edge and its face's reflection leave at most 1/(√π·depth) of the field.
+	// An edge and its face's reflection leave at most 1/(√π·depth) of the field. Most leave half, which a thrifty search assumes.
+	if s.thrifty {
+		spare /= 2
+	}
 	deepest, atM := min(grazedDepth+1, spare/math.SqrtPi), 0.0
 	for leg := range len(r.stops) + 1 {
 		fromM, toM := r.legM(leg)

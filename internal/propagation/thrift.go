@@ -54,7 +54,7 @@ const (
 
 // inShadow raises a tube's promise on a link so weak that paths with less than the usual gain are kept.
 func (s *search) inShadow(promise, shortestM float64) float64 {
-	const usualGain = 5e-5
+	const usualGain = 2.5e-5
 	if promise >= promiseToCross {
 		return promise
 	}
