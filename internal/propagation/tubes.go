@@ -11,19 +11,19 @@ import (
 // tube holds rays from one antenna that have met the same faces. They seem to come from the camera's apex, the
 // antenna's image. Its window may hold more than those rays, never fewer, so every path is checked before it is kept.
 type tube struct {
+	// What offer reads first lies beside the apex and the plane that end the View, since most tubes have left the cache by then.
 	scene.View
-	rect convex.Rect
-	// aperture is a box round the place where the rays leave the face, and apertureM the least way that they have come.
-	aperture  scene.Bounds
-	apertureM float64
 	// gain is the most power that the faces so far leave to any ray. It is 1 unless one of them is lossy.
-	gain float64
-
-	parent                     *tube
-	bounce                     bounce
+	gain                       float64
 	lossy, grown               bool
 	reflections, transmissions int8
 	growing                    sync.Once // where several goroutines share the tube
+	// aperture is a box round the place where the rays leave the face, and apertureM the least way that they have come.
+	aperture  scene.Bounds
+	apertureM float64
+	rect      convex.Rect
+	parent    *tube
+	bounce    bounce
 
 	children []tube
 	edges    []litEdge

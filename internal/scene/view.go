@@ -7,8 +7,8 @@ import (
 
 // View is the bundle of rays from a camera's apex through a window in its picture.
 type View struct {
-	Camera convex.Camera
 	Window convex.Polygon
+	Camera convex.Camera
 	// The rays start at a face, or at the apex if Face is -1. Beyond is the face's plane, with its normal to the side
 	// where they go on, or zero.
 	Beyond Plane

@@ -8,7 +8,7 @@ import (
 
 // Camera looks from its apex: the Point u, v of its picture is the direction u·U + v·V + W. The three axes are
 // orthonormal, and of either hand, since a camera may be a mirror image.
-type Camera struct{ ApexM, U, V, W schema.Vec3 }
+type Camera struct{ U, V, W, ApexM schema.Vec3 }
 
 // Direction is the ray through a point of the picture, scaled to depth 1.
 func (c *Camera) Direction(p Point) schema.Vec3 { return c.W.AddScaled(c.U, p.U).AddScaled(c.V, p.V) }
