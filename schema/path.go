@@ -29,6 +29,18 @@ type Path struct {
 	// Edges has a unit vector along the edge of each diffraction, and EdgeNormals the normals of its two faces. They are
 	// empty where the engine does not give them.
 	Edges, EdgeNormals []Vec3
+	// Tapers has one for each diffraction, or is empty.
+	Tapers []Taper
+}
+
+// Taper is how a diffraction's amplitude changes across an array, beyond what the path's geometry tells.
+type Taper struct {
+	// BackPerRad and OnPerRad are the share that it gains as the ray back to the transmitter, or on to the receiver, turns
+	// right-handedly about the edge. They are large where a face's reflection nearly cancels the passing wave.
+	BackPerRad, OnPerRad float64
+	// The edge ends CornerM along it from the path's point, and the amplitude falls evenly to nothing over the last
+	// FadeM. Both are 0 where no corner is near.
+	CornerM, FadeM float64
 }
 
 // Power is the squared size of an amplitude.

@@ -125,7 +125,7 @@ func TestTheLoopsOverElementsAgreeWithTheirPortableTwins(t *testing.T) {
 	}
 	sphere := front{originM: schema.V(30, 4, 2), lengthM: 7, amplitude: 2}
 	bent := sphere
-	bent.diffract(&turn{schema.Diffraction, schema.V(8, 1, 1), schema.V(0, 0, 1), [2]vec{{X: 1}, {Y: 1}}}, 600)
+	bent.diffract(&turn{kind: schema.Diffraction, pointM: schema.V(8, 1, 1), axis: schema.V(0, 0, 1), normals: [2]vec{{X: 1}, {Y: 1}}}, 600)
 	for _, f := range []*front{&sphere, &bent} {
 		var got, want [2 * count]float64
 		sampleFront(f, &placesM, got[:count], got[count:])

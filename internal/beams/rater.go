@@ -29,7 +29,8 @@ func PathColumnsOf(recipe *dataset.Recipe) []string {
 	columns := append([]string{"tx_yaw_rad", "rx_yaw_rad"}, dataset.PathsWithoutPoints...)
 	if recipe.Wavefront == Spherical {
 		columns = append(columns, "tx_position_m", "rx_position_m", "paths.interactions", "paths.points_m",
-			"paths.edges", "paths.edge_normals")
+			"paths.edges", "paths.edge_normals",
+			"paths.tapers.back_per_rad", "paths.tapers.on_per_rad", "paths.tapers.corner_m", "paths.tapers.fade_m")
 	}
 	ports := recipe.Receiver.Ports
 	for _, codebook := range recipe.Stations {

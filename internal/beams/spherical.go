@@ -17,6 +17,10 @@ const (
 	termTolerance = 0.003
 	// loosestTolerance still gives a channel that correlates 0.99 with the true one.
 	loosestTolerance = 0.03
+	// rampTolerance is the least change across the arrays for which a taper is applied, as a share of the strongest path's amplitude.
+	rampTolerance = 0.03
+	// fadeNodes follow the kink where a fade begins.
+	fadeNodes = 3
 )
 
 // plan says how a path is cut into terms.
@@ -27,6 +31,10 @@ type plan struct {
 	// centreM is the way between the arrays' centres less that between the antennas, and spreadM bounds how far the
 	// way between any two elements is from it.
 	centreM, spreadM float64
+
+	ramps []ramp
+	// fadesAlong marks the axes of each end along which a fade moves. It depends on the places at both ends together.
+	fadesAlong [2][3]bool
 
 	sampled   int // the end that has the nodes
 	axisNodes [3]int
@@ -42,6 +50,10 @@ type sphericalSpace struct {
 	lengthsM, amplitudes [2][]float64
 	responses            [2][]complex64
 	spectrum             []complex128
+	// For findRamps.
+	ramps     []ramp
+	sightings [2][]sighting
+	moved     []sighting
 }
 
 func (r *Rater) radPerM(offsetHz float64) float64 {
@@ -106,6 +118,9 @@ func (r *Rater) choose(p *plan, tolerance float64) int {
 	for end, e := range r.ends() {
 		for axis, count := range e.Elements {
 			nodes[end].Elements[axis] = nodesFor(p.swingsRad[end][axis], tolerance, count)
+			if p.fadesAlong[end][axis] && p.fadesAlong[1-end] != [3]bool{} {
+				nodes[end].Elements[axis] = max(nodes[end].Elements[axis], min(count, fadeNodes))
+			}
 		}
 	}
 	p.sampled = rxEnd
@@ -132,6 +147,9 @@ func (r *Rater) planTerms(s *dataset.Sample) (terms int) {
 		space.plans[i].set(&s.Paths[i], s.TxPositionM, s.RxPositionM)
 		r.measureWave(&space.plans[i])
 		strongest = max(strongest, s.Paths[i].Power())
+	}
+	for i := range s.Paths {
+		r.findRamps(&space.plans[i], rampTolerance*math.Sqrt(strongest/s.Paths[i].Power()))
 	}
 	mostTerms := max(mostNumbers/numbersPerTerm(r.tx.size(), r.rx.size(), r.recipe.Subcarriers), len(s.Paths)*r.termsPerWave())
 	for tolerance := termTolerance; ; tolerance *= 3 {
@@ -160,6 +178,11 @@ func (r *Rater) addSpherical(path *schema.Path, p *plan, spectrum []complex128) 
 	*toWhole, *toSampled = p.from(sampled, vec{}, carrier), p.from(whole, ends[whole].centreM, carrier)
 	antennasM, antennasAmplitude := toWhole.at(vec{})
 	sample(toSampled, sampled)
+	var places [2]spot
+	for axis, count := range ends[whole].Elements {
+		places[whole][axis] = float64(count-1) / 2
+	}
+	p.taper(space.amplitudes[sampled], sampled, ends[sampled].Elements, places[whole])
 	lagRad := (r.radPerM(r.subcarrierHz(1)) - r.radPerM(r.subcarrierHz(0))) * p.centreM // from one subcarrier to the next
 	space.band.set(p.bandNodes, r.recipe.Subcarriers)
 	for axis, nodes := range p.axisNodes {
@@ -168,11 +191,14 @@ func (r *Rater) addSpherical(path *schema.Path, p *plan, spectrum []complex128) 
 	for number := range (Array{Elements: p.axisNodes}).Size() {
 		node, nodeM := [3]int{number % p.axisNodes[0], number / p.axisNodes[0] % p.axisNodes[1], number / p.axisNodes[0] / p.axisNodes[1]}, vec{}
 		for axis := range node {
-			nodeM = nodeM.AddScaled(ends[sampled].stepsM[axis], space.axes[axis].places[node[axis]])
+			places[sampled][axis] = space.axes[axis].places[node[axis]]
+			nodeM = nodeM.AddScaled(ends[sampled].stepsM[axis], places[sampled][axis])
 		}
 		*toWhole = p.from(sampled, nodeM, carrier)
 		sample(toWhole, whole)
+		p.taper(space.amplitudes[whole], whole, ends[whole].Elements, places[sampled])
 		toNodeM, nodeAmplitude := toSampled.at(nodeM)
+		nodeAmplitude *= p.rampsAt(&places)
 		for bandNode, place := range space.band.places {
 			if r.halted() {
 				return

@@ -129,8 +129,8 @@ func TestSphericalWavesFollowEachElementsOwnPath(t *testing.T) {
 	}
 }
 
-// Where the terms of a diffraction coefficient cancel, the amplitude changes across the array in a way that the path's
-// geometry does not tell, so a few paths fall short. Run this with -v for the figures in docs/labels.md.
+// Some of these paths graze a face or fade at a corner, and reach 0.99 only with their tapers. Run this with -v for the
+// figures in docs/labels.md.
 func TestSphericalWavesInAStreet(t *testing.T) {
 	tracer := tracerOf(street(), schema.RadioSettings{Reflections: 1, Diffractions: 2, Paths: 60})
 	for _, arrays := range [][2]Array{{line(256), line(1)}, {line(64), line(64)}} {
@@ -145,10 +145,9 @@ func TestSphericalWavesInAStreet(t *testing.T) {
 			}
 		}
 		mirrored, diffracted := slices.Sorted(slices.Values(byKind[false])), slices.Sorted(slices.Values(byKind[true]))
-		under, _ := slices.BinarySearch(diffracted, 0.99)
-		t.Logf("%v: %d direct and reflected paths, at least %.5f; %d diffracted, median %.5f, at least %.3f, %d under 0.99",
-			arrays, len(mirrored), mirrored[0], len(diffracted), diffracted[len(diffracted)/2], diffracted[0], under)
-		if !(mirrored[0] >= 0.9999 && diffracted[0] >= 0.9 && under <= len(diffracted)/20) {
+		t.Logf("%v: %d direct and reflected paths, at least %.5f; %d diffracted, median %.5f, at least %.3f",
+			arrays, len(mirrored), mirrored[0], len(diffracted), diffracted[len(diffracted)/2], diffracted[0])
+		if !(mirrored[0] >= 0.9999 && diffracted[0] >= 0.99) {
 			t.Fail()
 		}
 	}
@@ -174,8 +173,8 @@ func compareElements(t *testing.T, tracer *propagation.Tracer, link schema.Link,
 	}
 	var links []schema.Link
 	for _, pair := range pairs {
-		links = append(links, schema.Link{Tx: schema.Antenna{Pose: elementAt(arrays[0], link.Tx.Pose, pair[0])},
-			Rx: schema.Antenna{Pose: elementAt(arrays[1], link.Rx.Pose, pair[1])}})
+		links = append(links, schema.Link{Tx: schema.Antenna{Pose: elementAt(arrays[0], link.Tx.Pose, pair[0]), Element: link.Tx.Element},
+			Rx: schema.Antenna{Pose: elementAt(arrays[1], link.Rx.Pose, pair[1]), Element: link.Rx.Element}})
 	}
 	traced, rater := must.Get(tracer.Trace(t.Context(), nil, links, 1)), NewRater(recipe)
 	matrix := make([]complex64, recipe.Subcarriers*txSize*rxSize)

@@ -94,29 +94,43 @@ func (f *front) diffract(t *turn, radPerM float64) {
 	f.transition, f.leadM = 1/(2*math.Pi*radPerM*behindM), math.Pi/4/radPerM
 }
 
+func (f *front) pass(t *turn, radPerM float64) {
+	switch t.kind {
+	case schema.Reflection:
+		f.reflect(t)
+	case schema.Diffraction:
+		f.diffract(t, radPerM)
+	case schema.Scatter:
+		lengthM, amplitude := f.at(t.pointM)
+		*f = front{originM: t.pointM, lengthM: lengthM, amplitude: amplitude}
+	}
+}
+
 // A turn is a point where a path changes its front.
 type turn struct {
 	kind    byte
 	pointM  vec
 	axis    vec    // the face's normal, or the edge
 	normals [2]vec // of an edge's faces, or zero if they are not known
+	taper   schema.Taper
 }
 
 // course is a path's geometry, measured from the transmitter.
 type course struct {
 	turns     []turn
 	antennasM [2]vec
+	isTapered bool
 }
 
 // set takes the first and the last direction from the path's angles, which engines round less than its points.
 func (c *course) set(path *schema.Path, txM, rxM vec) {
 	in := schema.FromAngles(path.DepartureAzimuthRad, path.DepartureZenithRad)
-	c.turns = c.turns[:0]
+	c.turns, c.isTapered = c.turns[:0], len(path.Tapers) > 0
 	if len(path.PointsM) == 0 {
 		c.antennasM[rxEnd] = in.Scale(path.DelayS * schema.SpeedOfLightMps)
 		return
 	}
-	atM, edges, normals := in.Scale(path.PointsM[0].Sub(txM).Length()), path.Edges, path.EdgeNormals
+	atM, edges, normals, tapers := in.Scale(path.PointsM[0].Sub(txM).Length()), path.Edges, path.EdgeNormals, path.Tapers
 	for i, pointM := range path.PointsM {
 		out, legM := in, 0.0
 		if i+1 == len(path.PointsM) {
@@ -138,10 +152,12 @@ func (c *course) set(path *schema.Path, txM, rxM vec) {
 			}
 			var faces [2]vec
 			normals = normals[copy(faces[:], normals):]
+			var taper [1]schema.Taper
+			tapers = tapers[copy(taper[:], tapers):]
 			// Keller's law puts the edge square to the kink. A path over several edges only comes near that.
 			edge = unitOrZero(edge.AddScaled(kink, -edge.Dot(kink)))
 			if edge != (vec{}) {
-				c.turns = append(c.turns, turn{kind, atM, edge, faces})
+				c.turns = append(c.turns, turn{kind, atM, edge, faces, taper[0]})
 			}
 		}
 		atM, in = atM.AddScaled(out, legM), out
@@ -175,15 +191,7 @@ func (c *course) from(end int, offsetM vec, radPerM float64) front {
 		if end == rxEnd {
 			i = len(c.turns) - 1 - i
 		}
-		switch t := &c.turns[i]; t.kind {
-		case schema.Reflection:
-			f.reflect(t)
-		case schema.Diffraction:
-			f.diffract(t, radPerM)
-		case schema.Scatter:
-			lengthM, amplitude := f.at(t.pointM)
-			f = front{originM: t.pointM, lengthM: lengthM, amplitude: amplitude}
-		}
+		f.pass(&c.turns[i], radPerM)
 	}
 	f.originM = f.originM.Sub(c.antennasM[1-end])
 	return f

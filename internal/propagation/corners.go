@@ -21,25 +21,31 @@ func (s *search) fadeAtCorners(b *bend, pointM vec) {
 		if leftM*depthPerM >= 1 || s.moment.GoesOn(w, cornerM, outward) {
 			continue
 		}
-		var perM, shares [4]float64
-		for p, t := range b.terms {
-			perM[p] = depthPerM * math.Sqrt(1+1/(2*t.depth*t.depth+1e-30))
-			shares[p] = leftM * perM[p]
-		}
-		s.eachEdgeFrom(w, cornerM, func(onwardM vec) {
-			sideways := func(ray vec) float64 { return onwardM.Dot(outward.AddScaled(ray, -ray.Dot(outward))) / b.sinCone }
-			if extentM := min(sideways(b.in), sideways(b.out)); extentM > 0 {
-				// The path's length falls along the next edge by this slope, and has the curvature 1/reducedM.
-				overlapM := b.reducedM * math.Abs(onwardM.Dot(b.in.Sub(b.out))) / extentM
-				for p := range shares {
-					shares[p] = max(shares[p], min(leftM/(overlapM+1e-12), (leftM+extentM)*perM[p]))
-				}
-			}
-		})
-		for p, share := range shares {
+		for p, share := range s.sharesBeforeCorner(b, cornerM, outward, leftM) {
 			b.terms[p].weight *= min(share, 1)
 		}
 	}
+}
+
+// sharesBeforeCorner gives what is left of each term leftM before a corner. They go on rising past 1.
+func (s *search) sharesBeforeCorner(b *bend, cornerM, outward vec, leftM float64) (shares [4]float64) {
+	depthPerM := math.Sqrt(s.radPerM / (2 * b.reducedM))
+	var perM [4]float64
+	for p, t := range b.terms {
+		perM[p] = depthPerM * math.Sqrt(1+1/(2*t.depth*t.depth+1e-30))
+		shares[p] = leftM * perM[p]
+	}
+	s.eachEdgeFrom(b.wedge, cornerM, func(onwardM vec) {
+		sideways := func(ray vec) float64 { return onwardM.Dot(outward.AddScaled(ray, -ray.Dot(outward))) / b.sinCone }
+		if extentM := min(sideways(b.in), sideways(b.out)); extentM > 0 {
+			// The path's length falls along the next edge by this slope, and has the curvature 1/reducedM.
+			overlapM := b.reducedM * math.Abs(onwardM.Dot(b.in.Sub(b.out))) / extentM
+			for p := range shares {
+				shares[p] = max(shares[p], min(leftM/(overlapM+1e-12), (leftM+extentM)*perM[p]))
+			}
+		}
+	})
+	return shares
 }
 
 // eachEdgeFrom calls visit with the way along each other edge of a wedge's faces that starts at one of its corners.

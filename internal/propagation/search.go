@@ -310,7 +310,11 @@ func (s *search) bentGains(r *route, path *schema.Path) (power float64) {
 
 func (s *search) keepRoute(path schema.Path, power float64) {
 	s.leads = append(s.leads, lead{wayOf(&s.route), power, s.route.lengthM})
-	s.keep(s.pathOf(&s.route, path))
+	path = s.pathOf(&s.route, path)
+	if s.multipleEdges && s.source != nil { // a map has no use for them
+		path.Tapers = s.tapersOf(&s.route, power)
+	}
+	s.keep(path)
 }
 
 func (s *search) keep(path schema.Path) {

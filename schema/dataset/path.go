@@ -23,6 +23,13 @@ var complexRecord = record(
 	member("im", number, func(z *complex128) *float64 { return &partsOf(z)[1] }),
 )
 
+var taperRecord = record(
+	member("back_per_rad", number, func(t *schema.Taper) *float64 { return &t.BackPerRad }),
+	member("on_per_rad", number, func(t *schema.Taper) *float64 { return &t.OnPerRad }),
+	member("corner_m", number, func(t *schema.Taper) *float64 { return &t.CornerM }),
+	member("fade_m", number, func(t *schema.Taper) *float64 { return &t.FadeM }),
+)
+
 func pathRecord(layout int) codec[schema.Path] {
 	fields := []field[schema.Path]{
 		member("gain_re", number, func(p *schema.Path) *float64 { return &partsOf(&p.Gain)[0] }),
@@ -40,6 +47,7 @@ func pathRecord(layout int) codec[schema.Path] {
 		fields = append(fields,
 			member("edges", list(vector), func(p *schema.Path) *[]schema.Vec3 { return &p.Edges }),
 			member("edge_normals", list(vector), func(p *schema.Path) *[]schema.Vec3 { return &p.EdgeNormals }),
+			member("tapers", list(taperRecord), func(p *schema.Path) *[]schema.Taper { return &p.Tapers }),
 			member("port_gains", list(complexRecord), func(p *schema.Path) *[]complex128 { return &p.PortGains }))
 	}
 	return record(fields...)

@@ -79,7 +79,7 @@ func strongest(found []schema.Path, settings schema.RadioSettings) []schema.Path
 	for i := range paths {
 		p := &paths[i]
 		p.PointsM, p.PortGains = slices.Clone(p.PointsM), slices.Clone(p.PortGains)
-		p.Edges, p.EdgeNormals = slices.Clone(p.Edges), slices.Clone(p.EdgeNormals)
+		p.Edges, p.EdgeNormals, p.Tapers = slices.Clone(p.Edges), slices.Clone(p.EdgeNormals), slices.Clone(p.Tapers)
 	}
 	return paths
 }
