@@ -181,6 +181,9 @@ func (f *mapFlags) loadScenario() (*coverage.Request, error) {
 			given.sets = append(given.sets, pair[1]+"="+f.value(pair[0]))
 		}
 	}
+	if f.Flags().Changed("frequency") {
+		given.sets = append(given.sets, "labels.band=null")
+	}
 	scenario, err := given.load(f.setup.SceneFile, engines)
 	if err != nil {
 		return nil, err

@@ -40,9 +40,12 @@ func newRunCommand() *cobra.Command {
 		if len(outcome.Reports) == 0 {
 			return printGenerated(command, outcome.Generated, *asJSON)
 		}
-		for i, made := range outcome.Reports {
-			if i == 0 || !*asJSON { // which is one object
-				err = cmp.Or(err, printRunScores(command, made, *asJSON))
+		if *asJSON {
+			err = printJSON(command, scoresOfGroups(outcome.Reports))
+		}
+		for _, made := range outcome.Reports {
+			if !*asJSON && made.Scores != nil {
+				err = cmp.Or(err, printRunScores(command, made))
 			}
 			logf(command, "report: %s", made.Page)
 		}
@@ -51,13 +54,19 @@ func newRunCommand() *cobra.Command {
 	return command
 }
 
-func printRunScores(command *cobra.Command, made *pipeline.Report, asJSON bool) error {
-	switch {
-	case asJSON:
-		return printJSON(command, cmp.Or(made.Scores, &evaluate.Result{Scores: []evaluate.Score{}}))
-	case made.Scores == nil:
-		return nil
+// scoresOfGroups is what evaluate prints. With groups of receivers, it has that for each label set, by its name.
+func scoresOfGroups(reports []*pipeline.Report) any {
+	sets := map[string]*evaluate.Result{}
+	for _, made := range reports {
+		sets[made.Corpus.Labels.Name] = cmp.Or(made.Scores, &evaluate.Result{Scores: []evaluate.Score{}})
 	}
+	if first := reports[0].Corpus; len(first.Dataset.Groups) == 0 {
+		return sets[first.Labels.Name]
+	}
+	return map[string]any{"label_sets": sets}
+}
+
+func printRunScores(command *cobra.Command, made *pipeline.Report) error {
 	if whose := made.Corpus.Dataset.GroupInWords(made.Corpus.Labels.Group); whose != "" {
 		if _, err := fmt.Fprintf(command.OutOrStdout(), "\nThe scores of %s:\n", whose); err != nil {
 			return err

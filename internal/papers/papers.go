@@ -35,14 +35,27 @@ var (
 )
 
 // FollowedBy returns the study whose street, station, carrier, arrays and kind of label a dataset has, or nil. An
-// import follows none, since nothing is known of its street.
+// import follows none, since nothing is known of its street. Neither study has trees, weather or people.
 func FollowedBy(data *dataset.Manifest, labels *dataset.Recipe) *Paper {
 	var scenario struct {
-		Scene struct{ Generator, File string }
-		Radio struct{ Frequency float64 }
+		Scene struct {
+			Generator, File string
+			Trees           float64
+		}
+		Radio    struct{ Frequency float64 }
+		Weather  map[string]any
+		Vehicles map[string]struct{ Class string }
 	}
 	if json.Unmarshal(data.Scenario, &scenario) != nil || scenario.Scene.File != "" || data.Source != "" || len(data.Stations) != 1 {
 		return nil
+	}
+	if scenario.Scene.Trees > 0 || len(scenario.Weather) > 0 {
+		return nil
+	}
+	for _, kind := range scenario.Vehicles {
+		if schema.ClassNamed(kind.Class) != schema.RoadVehicle {
+			return nil
+		}
 	}
 	station := data.Stations[0]
 	for _, p := range []*Paper{Vision, Lidar} {

@@ -16,6 +16,7 @@ func TestOnlyThePapersOwnSettingsFollowThem(t *testing.T) {
 		"tiny receivers.array.elements=[8,8,1]": nil, "tiny stations.rsu.position=[0,0,9]": nil,
 		"tiny stations.far.position=[3,40,5]": nil, "tiny stations.rsu.array.spacing=1": nil,
 		"lidar-v2i radio.frequency=28GHz": nil, "lidar-v2i scene.file=papers.go": nil,
+		"vision-v2x-hard": nil, "tiny scene.trees=0.5": nil, "tiny weather.rain=5": nil, "tiny vehicles.walker.class=pedestrian": nil,
 	} {
 		words := strings.Fields(line)
 		s := must.Get(scenarios.Load(words[0], words[1:], nil))

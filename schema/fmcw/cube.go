@@ -1,9 +1,6 @@
 package fmcw
 
-import (
-	"math"
-	"slices"
-)
+import "math"
 
 // Cube returns the receiver's samples in √mW, as [channel][chirp][sample].
 func (f *Frame) Cube() []complex64 {
@@ -60,26 +57,12 @@ func (f *Frame) sumTones(grid []complex64) {
 	transform(grid, f.rows[0], backward)
 }
 
-// SetCube makes the frame that of samples from elsewhere, laid out as Cube gives them.
-func (f *Frame) SetCube(cube []complex64) {
-	f.forget()
-	f.cube, f.grid = append(f.cube, cube...), resized(f.grid, len(cube))
-	reverseAxes(f.grid, cube, f.channels, f.radar.Chirps, f.radar.Samples)
-	transform(f.grid, f.rows[0], forward)
-	for row := range slices.Chunk(f.grid, f.rowLength) {
-		transform(row, f.rows[0][:f.channels], forward)
-		f.swapDopplerHalves(row)
-	}
-	f.spectrum = resized(f.spectrum, len(cube))
-	f.applyWindows(1/float32(f.radar.Samples*f.radar.Chirps), func(row []complex64, bin int) { copy(row, f.row(f.grid, bin)) })
-}
-
 // swapDopplerHalves moves the speed 0 between the first bin, where a transform has it, and the middle.
 func (f *Frame) swapDopplerHalves(row []complex64) {
 	blas.Cswap(len(row)/2, row, 1, row[len(row)/2:], 1)
 }
 
-// reverseAxes turns [a][b][c] into [c][b][a], and so a grid into a cube or back.
+// reverseAxes turns [a][b][c] into [c][b][a], and so a grid into a cube.
 func reverseAxes(to, from []complex64, as, bs, cs int) {
 	const together = 8 // values that share a cache line
 	for first := 0; first < as; first += together {

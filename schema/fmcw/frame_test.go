@@ -60,7 +60,7 @@ func TestCubeIsTheMixersSignal(t *testing.T) {
 func TestMapsAreThoseOfTheCube(t *testing.T) {
 	made, measured := NewFrame(usual), NewFrame(usual)
 	made.SetEchoes(append(crowd(usual, 300), echoAt(usual, 20, 0, 3, 70)), 7)
-	measured.SetCube(made.Cube())
+	measured.setCube(made.Cube())
 	worst := 0.0
 	for i, value := range made.windowed() {
 		worst = max(worst, cmplx.Abs(complex128(value-measured.windowed()[i]))/(1.5*made.noiseAmplitude()))
@@ -143,4 +143,18 @@ func BenchmarkFrame(b *testing.B) {
 			}
 		})
 	}
+}
+
+// setCube makes the frame that of samples from elsewhere, laid out as Cube gives them.
+func (f *Frame) setCube(cube []complex64) {
+	f.forget()
+	f.cube, f.grid = append(f.cube, cube...), resized(f.grid, len(cube))
+	reverseAxes(f.grid, cube, f.channels, f.radar.Chirps, f.radar.Samples)
+	transform(f.grid, f.rows[0], forward)
+	for row := range slices.Chunk(f.grid, f.rowLength) {
+		transform(row, f.rows[0][:f.channels], forward)
+		f.swapDopplerHalves(row)
+	}
+	f.spectrum = resized(f.spectrum, len(cube))
+	f.applyWindows(1/float32(f.radar.Samples*f.radar.Chirps), func(row []complex64, bin int) { copy(row, f.row(f.grid, bin)) })
 }

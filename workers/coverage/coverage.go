@@ -66,9 +66,10 @@ type Map struct {
 	Warnings []string
 }
 
-// OfStage asks for the map of a scenario's stations, without its traffic, in the weather of an episode.
+// OfStage asks for the map of a scenario's stations, without its traffic, in the weather of an episode and
+// at the carrier of its labels.
 func OfStage(stage *simulate.Stage, episode int) (*Request, error) {
-	s := &stage.Scenario
+	s := stage.Scenario.InBand(stage.Scenario.Labels.Band)
 	request := &Request{
 		Geometry: stage.Geometry, Radio: s.Radio, Weather: s.WeatherIn(episode), Labels: s.Labels, Receiver: s.Receivers.Element(),
 		Area: Area{HeightM: DefaultHeightM}, Effort: 1,

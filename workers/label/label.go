@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
+	"strings"
 
 	"beamloom/internal/papers"
 	"beamloom/scenarios"
@@ -56,11 +57,21 @@ func Run(ctx context.Context, dir string, options Options) (*Result, error) {
 	if err := cmp.Or(checkPatternFiles(j.traced, scenario), checkGroupOfChanges(j.traced, scenario)); err != nil {
 		return nil, err
 	}
+	if own == nil && j.isEmpty(scenario.Labels.Group) {
+		return nil, schema.BadInput("this set would be for %s, and %s has none; --set labels.group=NAME chooses among %s",
+			j.data.GroupInWords(scenario.Labels.Group), dir, strings.Join(j.data.Groups, ", "))
+	}
 	set, err := j.label(ctx, name, cmp.Or(own, scenario))
 	if err != nil {
 		return nil, err
 	}
 	return j.finish(set)
+}
+
+// isEmpty reports whether a group is known to have no receiver.
+func (j *job) isEmpty(group string) bool {
+	set, err := j.data.Labels(dataset.LabelsOf(group))
+	return len(j.data.Groups) > 0 && err == nil && set.Links() == 0
 }
 
 // Refresh brings a whole dataset up to date. It makes the default label set and each group's from the dataset's

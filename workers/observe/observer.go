@@ -70,6 +70,8 @@ func New(c *labelled.Corpus, model string, inputs learn.Inputs, openDetector Ope
 		o.Columns = []string{"rx_yaw_rad"}
 		if imported {
 			o.Columns, sensed.Boxes = append(o.Columns, dataset.DetectionsColumn), learn.NoBoxes
+		} else if inputs.StationsBoxes {
+			o.Columns = append(o.Columns, labelled.VehicleColumns...) // for withoutOwn
 		}
 	}
 	if inputs.Lidar == learn.LidarGrid {
@@ -129,7 +131,7 @@ func (o *Observer) detected(sample *dataset.Sample, withDuplicates bool) []datas
 // appendOthers adds the other vehicles that the model is told about, in the world's frame.
 func (o *Observer) appendOthers(vehicles []schema.Vehicle, sample *dataset.Sample) []schema.Vehicle {
 	if d := o.corpus.Dataset; o.Inputs.Boxes == learn.DetectedBoxes && o.Inputs.StationsBoxes {
-		return withoutOwn(labelled.AppendSeenByStation(vehicles, o.detected(sample, false), &d.Manifest), sample.RxPositionM)
+		return withoutOwn(labelled.AppendSeenByStation(vehicles, o.detected(sample, false), &d.Manifest), sample)
 	} else if o.Inputs.Boxes == learn.DetectedBoxes {
 		return labelled.AppendDetected(vehicles, o.detected(sample, false), d.Sensors, o.corpus.Scenario.Receivers.Pose(), sample)
 	}

@@ -62,12 +62,16 @@ func positionErrorM(sample *dataset.Sample, deviationM float64) schema.Vec3 {
 }
 
 // withoutOwn drops the box that a station's camera has found for the receiver itself: the nearest to where the receiver
-// reports to be, of those about as high as its antenna.
-func withoutOwn(vehicles []schema.Vehicle, antennaM schema.Vec3) []schema.Vehicle {
+// reports to be, of those about as high. A receiver knows its own body, on which the antenna may sit low or far back.
+func withoutOwn(vehicles []schema.Vehicle, sample *dataset.Sample) []schema.Vehicle {
 	const heightErrorM = 0.6
+	topM := sample.RxPositionM
+	if body, found := sample.FindVehicle(sample.Receiver); found {
+		topM = body.CenterM.Add(schema.Vec3{Z: body.SizeM.Z / 2})
+	}
 	own, nearestM := -1, 4.0
 	for i, v := range vehicles {
-		offsetM := v.Roof().PositionM.Sub(antennaM)
+		offsetM := v.Roof().PositionM.Sub(topM)
 		if apartM := offsetM.Length(); apartM < nearestM && max(offsetM.Z, -offsetM.Z) < heightErrorM {
 			own, nearestM = i, apartM
 		}

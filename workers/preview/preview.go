@@ -126,7 +126,12 @@ func (p *preview) simulate(ctx context.Context) (err error) {
 	if err := first.observe(ctx, simulator, episode, []int{number}); err != nil {
 		return err
 	}
-	p.rows = first.rows
+	p.rows = slices.Clone(first.rows)
+	if band := p.stage.Scenario.Labels.Band; band != "" {
+		for i := range p.rows {
+			p.rows[i].Paths = p.rows[i].OtherPaths[band]
+		}
+	}
 	p.describeLinks()
 	p.Estimate, err = estimate(ctx, simulator, first, episodes, p.Workers)
 	return err

@@ -16,6 +16,7 @@ import (
 	"beamloom/orchestrator"
 	"beamloom/scenarios"
 	"beamloom/schema"
+	"beamloom/workers/simulate"
 )
 
 func load(t testing.TB, preset string, sets ...string) (*scenarios.Scenario, Options) {
@@ -124,5 +125,17 @@ func BenchmarkPreview(b *testing.B) {
 				must.Get(Run(b.Context(), scenario, options))
 			}
 		})
+	}
+}
+
+func TestThePathsAreThoseOfTheLabelledBand(t *testing.T) {
+	strongestDB := func(sets ...string) float64 {
+		scenario, options := load(t, "tiny", append(sets, "episodes=1", "traffic.snapshots=1", "sensors=null", "radio.reflections=1")...)
+		p := &preview{Options: options, stage: must.Get(simulate.Settle(t.Context(), scenario, options.Engines))}
+		must.Do(p.simulate(t.Context()))
+		return p.strongestDB()
+	}
+	if got, want := strongestDB("radio.bands.low.frequency=3.5GHz", "labels.band=low"), strongestDB("radio.frequency=3.5GHz"); got != want {
+		t.Errorf("the strongest path has %.1f dB, want %.1f", got, want)
 	}
 }
