@@ -43,7 +43,7 @@ func TestInBrowser(t *testing.T) {
 		{"streets", streetsAndSignals}, {"pitch and roll", pitchAndRoll}, {"radar", radarGnssAndIntensity},
 		{"nothing is mirrored", nothingIsMirrored}, {"growing", growing},
 		{"names and absent parts", namesAndAbsentParts}, {"raymobtime", raymobtimeImport}, {"report", reportPage},
-		{"groups", groupsOfReceivers},
+		{"groups", groupsOfReceivers}, {"drone", groundUnderADrone},
 	} {
 		t.Run(c.name, func(t *testing.T) { c.run(page{tab.For(t), t}, corpus) })
 	}
@@ -123,6 +123,20 @@ func streetsAndSignals(p page, _ *labelled.Corpus) {
 	if stripes != 15 || lamp.Empty() || lamp.Min.X < middle(scene).X+150 {
 		p.t.Errorf("the crossing has %d stripes, and the red lamp to its right is at %v", stripes, lamp)
 	}
+}
+
+// groundUnderADrone asks for the level from which a LIDAR's points are coloured by height.
+func groundUnderADrone(p page, _ *labelled.Corpus) {
+	drone := schema.Vehicle{ID: "r", Type: "quad", Class: schema.Drone, CenterM: schema.V(0, 0, 30), SizeM: schema.V(0.5, 0.5, 0.2)}
+	d := write(p.t, dataset.Manifest{}, dataset.Sample{
+		Key: dataset.Key{Receiver: "r"}, TxPositionM: schema.V(0, 30, 5), RxPositionM: drone.CenterM, Vehicles: []schema.Vehicle{drone},
+	})
+	p.Visit(serve(p.t, d.Dir))
+	p.awaitShown("0/0")
+	browser.Eval[bool](p.Tab, `Promise.all([import("./vector.js"), import("./source.js")]).then(async ([vector, source]) =>
+		window.groundM = vector.groundHeight({track: {receiver: "r"}, frame: await source.fetchFrame({episode: 0, row: 0}),
+			place: {stations: [{footM: [0, 30, 2]}]}})), true`)
+	p.Await("window.groundM === 2")
 }
 
 // pitchAndRoll looks north at a body whose east end is the lower: first its nose, and then its right side.

@@ -18,12 +18,16 @@ type vehicleOutline struct {
 	PitchRad float64 `json:"pitchRad"`
 	RollRad  float64 `json:"rollRad"`
 	SpeedMps float64 `json:"speedMps"`
+	Flies    bool    `json:"flies,omitempty"`
 }
 
 func bodyName(design *body.Design) string { return cmp.Or(design.Name, strconv.Itoa(int(design.Kind))) }
 
 func (p *place) outlineVehicle(v schema.Vehicle) vehicleOutline {
-	return vehicleOutline{v.ID, bodyName(p.bodies.DesignOf(v)), v.CenterM.Array(), v.SizeM.Array(), v.YawRad, v.PitchRad, v.RollRad, v.VelocityMps.Length()}
+	return vehicleOutline{
+		v.ID, bodyName(p.bodies.DesignOf(v)), v.CenterM.Array(), v.SizeM.Array(), v.YawRad, v.PitchRad, v.RollRad,
+		v.VelocityMps.Length(), v.Class == schema.Drone,
+	}
 }
 
 type faceOutline struct {

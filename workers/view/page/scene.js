@@ -106,7 +106,7 @@ export class ScenePanel {
 function props(view, lens) {
   const mesh = new Mesh(view.frame.txM);
   for (const vehicle of view.frame.vehicles) {
-    mesh.fan(footprint(vehicle, -0.499, 1.06), [0, 0, 0], 0.4);
+    if (!vehicle.flies) mesh.fan(footprint(vehicle, -0.499, 1.06), [0, 0, 0], 0.4);
     if (vehicleColour(view, vehicle.id) !== colours.blocked) continue;
     for (const lineM of boxLines(vehicle)) mesh.line(lens, lineM, 1.1, colours.blocked, 0.6);
   }

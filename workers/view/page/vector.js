@@ -32,6 +32,6 @@ export function boxLines(vehicle) {
 /** Returns the height of the road under the receiver, or failing that under a station, or a guess. */
 export function groundHeight({track, frame, place}) {
   const receiver = frame.vehicles.find(vehicle => vehicle.id === track.receiver);
-  if (receiver) return receiver.centerM[2] - receiver.sizeM[2] / 2;
+  if (receiver && !receiver.flies) return receiver.centerM[2] - receiver.sizeM[2] / 2;
   return place.stations[0]?.footM[2] ?? (frame.rxM?.[2] ?? 0) - 1.6;
 }
