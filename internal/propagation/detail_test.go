@@ -37,7 +37,8 @@ func pointsOf(link schema.Link, path schema.Path) []vec {
 // A scene of this size is searched by tubes with the papers' settings, and by rays with the defaults.
 func TestLaunchedRaysFindWhatTubesFindOnDetail(t *testing.T) {
 	random := schema.Random(11, "crown")
-	source := sceneOf(conductor, ground(60), sheet(v(-30, 8, 0), v(60, 0, 0), v(0, 0, 9), 1), crown(random, v(0, 0, 4), 3, 0.4, 600))
+	leaves := crown(random, v(0, 0, 4), 3, 0.4, 600) // twice, as exported meshes often are
+	source := sceneOf(conductor, ground(60), sheet(v(-30, 8, 0), v(60, 0, 0), v(0, 0, 9), 1), leaves, leaves)
 	var links []schema.Link
 	for range 150 {
 		links = append(links, between(v(-9, 1, 3), v(16*random.Float64()-8, 12*random.Float64()-5, 0.5)))

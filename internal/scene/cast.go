@@ -16,8 +16,12 @@ func (m *Moment) Cast(fromM, direction schema.Vec3) (face int32, distanceM float
 		p := &g.pieces[id]
 		plane := &g.faces[p.face].Plane
 		heightM := plane.HeightM(fromM)
-		if atM := -heightM / plane.Normal.Dot(direction); atM > 0 && atM < distanceM && math.Abs(heightM) > 2*FlatM &&
-			p.holds(fromM.AddScaled(direction, atM), plane.Normal, seamM) {
+		atM := -heightM / plane.Normal.Dot(direction)
+		nearer := atM < distanceM
+		if face >= 0 && g.faces[face].coincides(*plane, fromM.AddScaled(direction, atM)) {
+			nearer = p.face < face
+		}
+		if atM > 0 && nearer && math.Abs(heightM) > 2*FlatM && p.holds(fromM.AddScaled(direction, atM), plane.Normal, seamM) {
 			face, distanceM = p.face, atM
 		}
 	}
