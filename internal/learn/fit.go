@@ -6,7 +6,6 @@ import (
 	"errors"
 	"math"
 	"math/rand/v2"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -164,9 +163,6 @@ func (f *Fit) start(design Design, examples Examples) (*fitRun, error) {
 	run := &fitRun{
 		Fitting: design.Schedule(), Examples: examples, classes: f.Site.Classes, network: network, inputs: feature.inputs(),
 	}
-	// Half the cores are left to the fits that run beside this one.
-	const leastParametersPerCore = 250_000
-	network.Cores = min(runtime.GOMAXPROCS(0)/2, network.Parameters()/leastParametersPerCore, neural.MostCores)
 	run.trainer, err = neural.NewTrainer(network)
 	if err != nil {
 		return nil, err

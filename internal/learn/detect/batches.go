@@ -1,10 +1,11 @@
 package detect
 
 import (
-	"cmp"
 	"math/rand/v2"
+	"runtime"
 
-	"beamloom/internal/learn/neural"
+	"golang.org/x/sync/errgroup"
+
 	"beamloom/schema"
 )
 
@@ -45,8 +46,10 @@ func (r *reader) read(index int, into *exposure, truths []schema.Box) ([]schema.
 // readers has one for each core.
 type readers []reader
 
-func newReaders(d *Detector, album Album, cores int) (readers, error) {
-	all := make(readers, cores)
+const mostReaders = 4
+
+func newReaders(d *Detector, album Album) (readers, error) {
+	all := make(readers, min(runtime.GOMAXPROCS(0), mostReaders))
 	for i := range all {
 		own, err := d.reader()
 		if err != nil {
@@ -59,9 +62,11 @@ func newReaders(d *Detector, album Album, cores int) (readers, error) {
 
 // share gives each reader its run of so many jobs.
 func (all readers) share(jobs int, do func(r *reader, first, end int) error) error {
-	failures := make([]error, len(all))
-	neural.Together(len(all), func(i int) { failures[i] = do(&all[i], jobs*i/len(all), jobs*(i+1)/len(all)) })
-	return cmp.Or(failures...)
+	var group errgroup.Group
+	for i := range all {
+		group.Go(func() error { return do(&all[i], jobs*i/len(all), jobs*(i+1)/len(all)) })
+	}
+	return group.Wait()
 }
 
 type keypointBatcher struct{ readers }

@@ -3,7 +3,6 @@ package detect
 import (
 	"context"
 	"math"
-	"runtime"
 
 	"beamloom/internal/learn/neural"
 	"beamloom/schema"
@@ -37,9 +36,8 @@ func (m *Model) Continue(ctx context.Context, course Course) (err error) {
 	}
 	for i, network := range networks {
 		run := stageRun{Stage: m.Stages[i], Course: course, model: m, network: network}
-		network.Cores = min(runtime.GOMAXPROCS(0), neural.MostCores)
 		run.batcherOf = func(album Album) (batcher, error) {
-			all, err := newReaders(d, album, network.Cores)
+			all, err := newReaders(d, album)
 			if err != nil || network == d.keypoints {
 				return keypointBatcher{all}, err
 			}

@@ -77,7 +77,6 @@ func (n *Network) useCard(backend compute.Backend) {
 }
 
 func (n *Network) weightsChanged() {
-	*n.version++
 	if n.card != nil {
 		n.card.current = false
 	}
@@ -133,7 +132,7 @@ func (p *program) callCard(batches [][]float32) (err error) {
 	if !c.current {
 		tensors.MustMutableFlatData(c.packed, func(packed []float32) {
 			for i, w := range p.network.weights {
-				copy(packed[c.offsets[i]:], w.values)
+				copy(packed[c.offsets[i]:], valuesOf(w.tensor))
 			}
 		})
 		c.current = true

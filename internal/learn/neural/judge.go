@@ -13,6 +13,6 @@ func NewJudge(n *Network, lossOf Loss) (*Judge, error) {
 
 // Loss takes a batch as Trainer.Step does.
 func (j *Judge) Loss(features, targets []float32) (loss float64, err error) {
-	err = j.loss.run([][]float32{features, targets}, func(shares [][][]float32) { loss = meanLoss(shares) })
+	err = j.loss.run([][]float32{features, targets}, func(results [][]float32) { loss = float64(results[0][0]) })
 	return loss, err
 }

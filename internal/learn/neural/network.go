@@ -34,15 +34,11 @@ type Array struct {
 type weight struct {
 	name    string
 	tensor  *tensors.Tensor
-	values  []float32 // the tensor's own
 	running bool
 }
 
 // Network is an architecture with its weights. It is not safe for concurrent use.
 type Network struct {
-	// Cores lets a trainer or judge of a small network share each batch among so many.
-	Cores int
-
 	backend      compute.Backend
 	architecture Architecture
 	inputs       int
@@ -51,8 +47,6 @@ type Network struct {
 	forward      *program
 	card         *card // nil on the CPU
 	seed         uint64
-	// version counts the changes to the weights.
-	version *int
 	// draws counts the uniform numbers that dropout takes for one row.
 	draws int
 }
@@ -63,7 +57,7 @@ func New(architecture Architecture, inputs int, seed uint64) (*Network, error) {
 	if err != nil {
 		return nil, err
 	}
-	n := &Network{backend: backend, architecture: architecture, inputs: inputs, seed: seed, version: new(int)}
+	n := &Network{backend: backend, architecture: architecture, inputs: inputs, seed: seed}
 	if err := exceptions.TryCatch[error](func() { n.createWeights(seed) }); err != nil {
 		return nil, err
 	}
@@ -100,7 +94,7 @@ func (n *Network) createWeights(seed uint64) {
 				values[i] = float32(start.mean + start.deviation*math.Sqrt(3)*(2*random.Float64()-1))
 			}
 		})
-		n.weights = append(n.weights, weight{name, tensor, valuesOf(tensor), start.running})
+		n.weights = append(n.weights, weight{name, tensor, start.running})
 		return graph.Parameter(g, name, shape)
 	}
 	features := graph.Parameter(g, "features", shapes.Make(dtypes.Float32, 3, n.inputs))
@@ -130,7 +124,7 @@ func (n *Network) logits(features, draws *Node, weights []*Node, measured map[*N
 
 // Logits runs the network on rows of features. Each new row count costs a compilation, so callers keep to few.
 func (n *Network) Logits(features []float32) (logits []float32, err error) {
-	err = n.forward.run([][]float32{features}, func(shares [][][]float32) { logits = slices.Clone(shares[0][0]) })
+	err = n.forward.run([][]float32{features}, func(results [][]float32) { logits = slices.Clone(results[0]) })
 	return logits, err
 }
 

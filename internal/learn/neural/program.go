@@ -80,15 +80,12 @@ type program struct {
 	network *Network
 	build   computation
 	cpu     *executor
-	small   map[int]*smallProgram // by the count of rows
 	card    cardProgram
-	// changesWeights says that no two runs have the same.
-	changesWeights bool
 }
 
 func (n *Network) newProgram(batches int, build computation) (*program, error) {
 	onCPU, err := newExecutor(n.backend, batches, build)
-	return &program{network: n, build: build, cpu: onCPU, small: map[int]*smallProgram{}}, err
+	return &program{network: n, build: build, cpu: onCPU}, err
 }
 
 // onCPU takes the features as its first batch.
@@ -100,36 +97,25 @@ func (p *program) onCPU(batches [][]float32) ([]*tensors.Tensor, error) {
 	return p.cpu.call(len(batches[0])/p.network.inputs, batches, weights...)
 }
 
-// run lends to use the results of each share of the rows. There is one share unless Network.Cores asks for more.
-func (p *program) run(batches [][]float32, use func(shares [][][]float32)) error {
+// run lends the results to use.
+func (p *program) run(batches [][]float32, use func(results [][]float32)) error {
 	fromCard, trusted := p.onCard(batches)
 	if trusted {
-		use([][][]float32{fromCard})
+		use(fromCard)
 		return nil
 	}
-	shares := p.runSmall(batches)
-	if shares == nil {
-		held, err := p.onCPU(batches)
-		if err != nil {
-			return err
-		}
-		defer release(held)
-		shares = [][][]float32{make([][]float32, len(held))}
-		for i, tensor := range held {
-			shares[0][i] = valuesOf(tensor)
-		}
+	held, err := p.onCPU(batches)
+	if err != nil {
+		return err
+	}
+	defer release(held)
+	results := make([][]float32, len(held))
+	for i, tensor := range held {
+		results[i] = valuesOf(tensor)
 	}
 	if fromCard != nil {
-		p.checkCard(fromCard, shares[0])
+		p.checkCard(fromCard, results)
 	}
-	use(shares)
+	use(results)
 	return nil
-}
-
-// meanLoss takes the first result of each share.
-func meanLoss(shares [][][]float32) (loss float64) {
-	for _, results := range shares {
-		loss += float64(results[0][0]) / float64(len(shares))
-	}
-	return loss
 }

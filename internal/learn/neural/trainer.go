@@ -5,10 +5,10 @@ import (
 	"errors"
 	"runtime"
 	"slices"
+	"sync"
 
 	"github.com/gomlx/gomlx/core/autodiff"
 	"github.com/gomlx/gomlx/core/graph"
-	"gonum.org/v1/gonum/blas/blas32"
 )
 
 // Trainer lowers a network's loss with Adam (Kingma and Ba 2015) or Adadelta.
@@ -23,7 +23,7 @@ type Trainer struct {
 	draws         []float32
 }
 
-// Loss maps a batch's outputs and its targets [batch, any number] to one number, which is a mean over the rows.
+// Loss maps a batch's outputs and its targets [batch, any number] to one number.
 type Loss func(outputs, targets *Node) *Node
 
 // NewTrainer lowers the cross-entropy. Each row of targets is a distribution over the outputs, or zero.
@@ -48,7 +48,6 @@ func NewTrainerOf(n *Network, lossOf Loss) (*Trainer, error) {
 		}
 		return append([]*Node{loss}, results...)
 	})
-	gradients.changesWeights = true
 	t := &Trainer{network: n, gradients: gradients}
 	for _, w := range n.weights {
 		t.first = append(t.first, Array{"first." + w.name, make([]float32, w.tensor.Size())})
@@ -72,10 +71,10 @@ var ErrDiverged = errors.New("the loss is no longer finite; lower learning_rate"
 
 // Step learns from one batch and returns its loss. Steps are numbered from 1.
 func (t *Trainer) Step(features, targets []float32, step int, learningRate float64) (loss float64, err error) {
-	err = t.gradients.run(t.batches(features, targets, step), func(shares [][][]float32) {
-		loss = meanLoss(shares)
+	err = t.gradients.run(t.batches(features, targets, step), func(results [][]float32) {
+		loss = float64(results[0][0])
 		if finite(loss) {
-			t.update(shares, step, learningRate)
+			t.update(results[1:], step, learningRate)
 		}
 	})
 	if !finite(loss) {
@@ -96,38 +95,33 @@ func (t *Trainer) batches(features, targets []float32, step int) [][]float32 {
 	return [][]float32{features, targets, t.draws}
 }
 
-// update takes the mean of the shares' gradients, which for a running mean are its measurements. Each core takes its part
-// of every weight.
-func (t *Trainer) update(shares [][][]float32, step int, learningRate float64) {
-	// A part of whole blocks leaves the same few numbers to the scalar path, however many cores there are.
+// update takes a running mean's measurement in place of a gradient. Each core takes its share of every weight.
+func (t *Trainer) update(gradients [][]float32, step int, learningRate float64) {
+	// A share of whole blocks leaves the same few numbers to the scalar path, however many cores there are.
 	const block, leastPerCore = 1024, 100_000
 	apply := newAdamStep(step, learningRate, t.WeightDecay).apply
 	if t.Adadelta {
 		apply = adadeltaStep{float32(learningRate), float32(t.WeightDecay)}.apply
 	}
 	cores := min(runtime.GOMAXPROCS(0), 1+t.network.Parameters()/leastPerCore)
-	Together(cores, func(core int) {
-		mean := make([]float32, block)
+	updateShare := func(core int) {
 		for i, w := range t.network.weights {
-			blocks := (len(w.values) + block - 1) / block
-			for from := blocks * core / cores * block; from < blocks*(core+1)/cores*block; from += block {
-				to := min(from+block, len(w.values))
-				gradient := shares[0][1+i][from:to]
-				if len(shares) > 1 {
-					gradient = mean[:to-from]
-					clear(gradient)
-					for _, results := range shares {
-						blas32.Implementation().Saxpy(to-from, 1/float32(len(shares)), results[1+i][from:to], 1, gradient, 1)
-					}
-				}
-				if w.running {
-					follow(w.values[from:to], gradient, step)
-				} else {
-					apply(w.values[from:to], gradient, t.first[i].Values[from:to], t.second[i].Values[from:to])
-				}
+			values := valuesOf(w.tensor)
+			blocks := (len(values) + block - 1) / block
+			from, to := blocks*core/cores*block, min(blocks*(core+1)/cores*block, len(values))
+			if w.running {
+				follow(values[from:to], gradients[i][from:to], step)
+			} else {
+				apply(values[from:to], gradients[i][from:to], t.first[i].Values[from:to], t.second[i].Values[from:to])
 			}
 		}
-	})
+	}
+	var others sync.WaitGroup
+	for core := 1; core < cores; core++ {
+		others.Go(func() { updateShare(core) })
+	}
+	updateShare(0)
+	others.Wait()
 	t.network.weightsChanged()
 }
 
