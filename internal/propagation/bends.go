@@ -294,8 +294,9 @@ func (s *search) bentAmplitude(r *route) complex128 {
 	}
 	last := &r.bends[len(r.bends)-1]
 	s.turnAtEdge(last, &fields[0])
-	e, direction := s.carryOn(fields[0][0].plus(fields[0][1]).plus(fields[0][2]).plus(fields[0][3]), last.out, r, r.stops[last.stop+1:])
-	return s.antennas[fromRx].receive(e, direction) * s.travel(r.lengthM)
+	sum := [1]phasor{fields[0][0].plus(fields[0][1]).plus(fields[0][2]).plus(fields[0][3])}
+	direction := s.carryOn(sum[:], last.out, r, r.stops[last.stop+1:])
+	return s.antennas[fromRx].receive(sum[0], direction) * s.travel(r.lengthM)
 }
 
 // standAlone returns each term's field with its weight, as if there were no other edge, and sets perAlone.
@@ -314,9 +315,7 @@ func (s *search) passOn(r *route, i int, fields *[4]phasor) {
 		end = r.bends[i+1].stop
 	}
 	s.turnAtEdge(b, fields)
-	for p := 0; p < len(fields) && b.stop+1 < end; p++ {
-		fields[p], _ = s.carryOn(fields[p], b.out, r, r.stops[b.stop+1:end])
-	}
+	s.carryOn(fields[:], b.out, r, r.stops[b.stop+1:end])
 }
 
 // turnAtEdge takes each term's field round the edge, and reflects those of the two faces.

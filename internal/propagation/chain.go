@@ -92,39 +92,52 @@ func (s *search) chainedAmplitude(r *route) complex128 {
 	return s.antennas[fromRx].receive(sum, r.stops[len(r.stops)-1].onward) * s.travel(r.lengthM)
 }
 
+// negligibleDecay is the exponent beyond which a node adds nothing.
+const negligibleDecay = 12
+
 // gather sets term number q's nodes from the opening before, whose terms lie on these sides of the ray.
 func (o *opening) gather(q int, t *term, last *opening, sides *[4]float64, coupling float64) {
-	const widest, negligible = 3, 12
-	extent, perVariance := min(widest, negligible/(math.Sqrt2*t.depth)), 1/(1-coupling*coupling)
+	const widest = 3
+	extent, perVariance := min(widest, negligibleDecay/(math.Sqrt2*t.depth)), 1/(1-coupling*coupling)
+	var pulls [4]float64
+	for p, side := range sides {
+		pulls[p] = coupling * side * t.shadow * fromSign[q]
+	}
 	for n, node := range &chainNodes {
-		place := node * extent
+		o.places[q][n] = node * extent
+	}
+	blur(&o.fields[q], &o.places[q], last, &pulls, perVariance)
+	for n, place := range &o.places[q] {
+		weight := t.weight * chainWeights[n] * extent * math.Sqrt(perVariance/math.Pi)
+		o.fields[q][n] = o.fields[q][n].times(scaled(cmplx.Exp(scaled(eighthTurn, -2*t.depth*place)), weight))
+	}
+}
+
+// blur has a twin for AVX-512.
+var blur = blurPortable
+
+// blurPortable sums at each place the fields of all nodes, each times a Gaussian about its own place times its term's pull.
+func blurPortable(sums *[nodesPerTerm]phasor, places *[nodesPerTerm]float64, last *opening, pulls *[4]float64, perVariance float64) {
+	for n, place := range places {
 		var sum phasor
-		for p := range last.fields {
-			pull := coupling * sides[p] * t.shadow * fromSign[q]
+		for p, pull := range pulls {
 			for m, from := range &last.places[p] {
-				if off := place - pull*from; off*off*perVariance < negligible {
+				if off := place - pull*from; off*off*perVariance < negligibleDecay {
 					share, e := decay(off*off*perVariance), &last.fields[p][m]
 					sum = phasor{sum.re.AddScaled(e.re, share), sum.im.AddScaled(e.im, share)}
 				}
 			}
 		}
-		weight := t.weight * chainWeights[n] * extent * math.Sqrt(perVariance/math.Pi)
-		o.places[q][n], o.fields[q][n] = place, sum.times(scaled(cmplx.Exp(scaled(eighthTurn, -2*t.depth*place)), weight))
+		sums[n] = sum
 	}
 }
 
-const decaySteps = 8
-
-var decays = func() (table [16 * decaySteps]float64) {
-	for step := range table {
-		table[step] = math.Exp(-(float64(step) + 0.5) / decaySteps)
-	}
-	return table
-}()
-
-// decay is exp(-x) to a millionth, for x from 0 to 16.
+// decay is exp(-x) to a millionth, for x from 0 to negligibleDecay. It is the 16th power of the series for a 16th of x.
 func decay(x float64) float64 {
-	step := int(x * decaySteps)
-	rest := (float64(step)+0.5)/decaySteps - x
-	return decays[step] * (1 + rest*(1+rest*(0.5+rest*(1./6))))
+	y := x / -16
+	share := 1 + y*(1+y*(1./2+y*(1./6+y*(1./24+y*(1./120)))))
+	share *= share
+	share *= share
+	share *= share
+	return share * share
 }

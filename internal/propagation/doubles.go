@@ -50,8 +50,9 @@ func (s *search) crossFaces(t *tube, edge *litEdge, end int) {
 		c.set(t, edge)
 		c.turnedM, c.inward, c.halfSine = footM.AddScaled(inward, -edge.radiusM), inward, math.Sqrt(halfSine2)
 		c.direction = wedge.Direction
+		reflections := int8(s.settings.Reflections) - t.reflections
 		for i := range both[1-end] {
-			if other := &both[1-end][i]; c.mayMeet(other) {
+			if other := &both[1-end][i]; other.reflections <= reflections && other.wedge != c.wedge && c.mayMeet(other) {
 				var pair [2]*crossing
 				pair[end], pair[1-end] = c, other
 				s.crossFace(pair)
@@ -87,8 +88,7 @@ func (c *crossing) mostOnFace(depth float64) float64 {
 // crossFace tries the straight line between two turned apexes.
 func (s *search) crossFace(pair [2]*crossing) {
 	a, b := pair[fromTx], pair[fromRx]
-	reflections := int(a.reflections + b.reflections)
-	if a.wedge == b.wedge || reflections > s.settings.Reflections || int(a.transmissions+b.transmissions) > s.settings.Transmissions {
+	if int(a.transmissions+b.transmissions) > s.settings.Transmissions {
 		return
 	}
 	// The shares of the line that lie before the first edge and after the second.
@@ -99,7 +99,7 @@ func (s *search) crossFace(pair [2]*crossing) {
 	}
 	first, second := s.moment.Wedge(a.wedge), s.moment.Wedge(b.wedge)
 	lit := a.lights(a.alongM+before*line.Dot(first.Direction)) && b.lights(b.alongM-after*line.Dot(second.Direction))
-	bounces := reflections < s.settings.Reflections && bouncesBetween(first, second, a.turnedM.Z, b.turnedM.Z, before, after)
+	bounces := int(a.reflections+b.reflections) < s.settings.Reflections && bouncesBetween(first, second, a.turnedM.Z, b.turnedM.Z, before, after)
 	if !lit && !bounces {
 		return
 	}

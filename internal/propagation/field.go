@@ -40,25 +40,33 @@ func (e phasor) turned(in, out, normal vec, c material.Polarized) phasor {
 
 // carry follows the transmitter's field through some of a route's stops, and returns it with its last direction.
 func (s *search) carry(r *route, stops []stop) (phasor, vec) {
-	return s.carryOn(s.antennas[fromTx].pattern(r.departure), r.departure, r, stops)
+	fields := [1]phasor{s.antennas[fromTx].pattern(r.departure)}
+	direction := s.carryOn(fields[:], r.departure, r, stops)
+	return fields[0], direction
 }
 
-// carryOn is carry for a field that is already under way.
-func (s *search) carryOn(e phasor, direction vec, r *route, stops []stop) (phasor, vec) {
-	for _, stop := range stops {
-		face := s.moment.Face(stop.face)
-		cosine := math.Abs(direction.Dot(face.Normal))
-		switch stop.kind {
+// carryOn is carry for fields that are already under way along one ray.
+func (s *search) carryOn(fields []phasor, direction vec, r *route, stops []stop) vec {
+	for i := range stops {
+		stop, face := &stops[i], s.moment.Face(stops[i].face)
+		var coefficients material.Polarized
+		switch cosine := math.Abs(direction.Dot(face.Normal)); stop.kind {
 		case schema.Reflection:
-			e = e.turned(direction, stop.onward, face.Normal, s.reflection(face.Material, cosine))
+			coefficients = s.reflection(face.Material, cosine)
 		case schema.Transmission:
-			e = e.turned(direction, stop.onward, face.Normal, s.surfaces[face.Material].Transmit(cosine))
-		case schema.Diffraction:
-			e = s.diffract(e, direction, stop.onward, r, stop.wedge)
+			coefficients = s.surfaces[face.Material].Transmit(cosine)
+		}
+		for p := range fields {
+			switch stop.kind {
+			case schema.Reflection, schema.Transmission:
+				fields[p] = fields[p].turned(direction, stop.onward, face.Normal, coefficients)
+			case schema.Diffraction:
+				fields[p] = s.diffract(fields[p], direction, stop.onward, r, stop.wedge)
+			}
 		}
 		direction = stop.onward
 	}
-	return e, direction
+	return direction
 }
 
 // reflection is a material's coefficients at this cosine from the normal.

@@ -1,8 +1,8 @@
 package propagation
 
 import (
-	"cmp"
 	"slices"
+	"sort"
 
 	"beamloom/schema"
 )
@@ -21,8 +21,10 @@ type strongest struct {
 
 // add returns the power that a further path needs.
 func (s *strongest) add(path schema.Path) (needed float64) {
-	at, _ := slices.BinarySearchFunc(s.paths, path, func(a, b schema.Path) int {
-		return cmp.Or(cmp.Compare(b.Power(), a.Power()), cmp.Compare(a.DelayS, b.DelayS))
+	power := path.Power()
+	at := sort.Search(len(s.paths), func(i int) bool {
+		other := s.paths[i].Power()
+		return other < power || other == power && s.paths[i].DelayS >= path.DelayS
 	})
 	if !s.holdsNear(at, &path) {
 		s.paths = slices.Insert(s.paths, at, path)

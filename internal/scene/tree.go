@@ -185,8 +185,8 @@ func (t tree) search(meets func(*treeNode) uint8, visit func(id int32) bool) boo
 	for open := append(storage[:0], 0); len(open) > 0; {
 		node := &t[open[len(open)-1]]
 		open = open[:len(open)-1]
-		for lane := range lanes(meets(node)) {
-			if child := node.child[lane]; child >= 0 {
+		for met := meets(node); met != 0; met &= met - 1 {
+			if child := node.child[bits.TrailingZeros8(met)%treeWidth]; child >= 0 {
 				open = append(open, child)
 			} else if !visit(^child) {
 				return false

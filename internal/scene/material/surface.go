@@ -107,14 +107,16 @@ func (s *Surface) Smooth(cosine float64) (reflected, transmitted Polarized) {
 	behind, delay := air, complex(1, 0)
 	transmitted = Polarized{1, 1}
 	for i := len(s.layers) - 1; i >= -1; i-- {
-		front, thicknessRad := air, 0.0
+		front := air
 		if i >= 0 {
-			front, thicknessRad = inside(s.layers[i]), s.layers[i].thicknessRad
+			front = inside(s.layers[i])
 		}
 		boundary := front.fresnel(behind)
 		cross(boundary.TE, delay, &reflected.TE, &transmitted.TE)
 		cross(boundary.TM, delay, &reflected.TM, &transmitted.TM)
-		behind, delay = front, cmplx.Exp(front.normalWavenumber*complex(0, -thicknessRad))
+		if i >= 0 {
+			behind, delay = front, cmplx.Exp(front.normalWavenumber*complex(0, -s.layers[i].thicknessRad))
+		}
 	}
 	return reflected, transmitted
 }
