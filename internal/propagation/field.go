@@ -14,7 +14,7 @@ func (e phasor) along(axis vec) complex128 { return complex(e.re.Dot(axis), e.im
 
 func (e phasor) plus(other phasor) phasor { return phasor{e.re.Add(other.re), e.im.Add(other.im)} }
 
-func (e phasor) times(z complex128) phasor { return compose(z, e.re, 1i*z, e.im) }
+func (e phasor) times(z complex128) phasor { return compose(z, e.re, complex(-imag(z), real(z)), e.im) }
 
 // powers splits the power of a field that travels in this direction into its vertical and horizontal parts.
 func (e phasor) powers(direction vec) (vertical, horizontal float64) {

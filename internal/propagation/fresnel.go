@@ -110,7 +110,7 @@ func (p edgePair) field(a, b *pairedEdge, side float64) complex128 {
 	alongA, alongB := b.depth+w*a.depth, a.depth+w*b.depth
 	r2 := a.near*a.near + alongA*alongA
 	if r2 > 11 {
-		return a.side(alongA, r2) + b.side(alongB, r2)
+		return sides(a, b, alongA, alongB, r2)
 	}
 	// Ψ = ∫ (1 - F(R²cos²φ)) dφ/2π over the sector. Term m of F's power series needs the integral of (R·cos φ)^m,
 	// which follows from that for m-2.
@@ -119,22 +119,28 @@ func (p edgePair) field(a, b *pairedEdge, side float64) complex128 {
 	sum := complex(older, 0) + scaled(turn, oldFactor*old)
 	for m := 2.0; math.Abs(oldFactor*old)+math.Abs(olderFactor*older) > 1e-7; m++ {
 		alongA, alongB, turn = alongA*a.near, alongB*b.near, -turn*eighthTurn
-		older, old = old, (alongA+alongB+(m-1)*r2*older)/m
-		olderFactor, oldFactor = oldFactor, olderFactor*2/(m-1)
+		older, old = old, (alongA+alongB+(m-1)*r2*older)*(1/m)
+		olderFactor, oldFactor = oldFactor, olderFactor*(2/(m-1))
 		sum += scaled(turn, oldFactor*old)
 	}
 	return scaled(sum, 1/(2*math.Pi))
 }
 
-// side is the generalised Fresnel integral (along/2π)·∫ exp(-jp)/(R² + p) dτ from near on, where p = τ² - near², by its
-// asymptotic series in p/R². Integrating by parts gives each term from the two before.
-func (e *pairedEdge) side(along, r2 float64) complex128 {
-	x2, perR2 := e.near*e.near, 1/r2
-	before, term, sum := complex(e.near, 0), e.tail, e.tail
-	for n, left := 0.0, perR2; n+1 < r2 && left > 1e-5; n++ {
-		next := (complex(2*n+1, -2*x2)*term + before) * complex(0, perR2/2)
-		before, term = scaled(term, -2*(n+1)*x2*perR2), next
-		sum, left = sum+term, left*(n+2)*perR2
+// sides sums, for both edges, the generalised Fresnel integral (along/2π)·∫ exp(-jp)/(R² + p) dτ from near on, where
+// p = τ² - near², by its asymptotic series in p/R². Integrating by parts gives each term from the two before.
+func sides(a, b *pairedEdge, alongA, alongB, r2 float64) complex128 {
+	perR2 := 1 / r2
+	next := func(x2, n float64, before, term complex128) (complex128, complex128) {
+		z := complex(2*n+1, -2*x2)*term + before
+		return scaled(term, -2*(n+1)*x2*perR2), scaled(complex(-imag(z), real(z)), perR2/2)
 	}
-	return scaled(sum, along*perR2/(2*math.Pi))
+	beforeA, termA := complex(alongA*a.near, 0), scaled(a.tail, alongA)
+	beforeB, termB := complex(alongB*b.near, 0), scaled(b.tail, alongB)
+	sum := termA + termB
+	for n, left := 0.0, perR2; n+1 < r2 && left > 1e-5; n++ {
+		beforeA, termA = next(a.near*a.near, n, beforeA, termA)
+		beforeB, termB = next(b.near*b.near, n, beforeB, termB)
+		sum, left = sum+termA+termB, left*(n+2)*perR2
+	}
+	return scaled(sum, perR2/(2*math.Pi))
 }

@@ -269,7 +269,7 @@ func (s *search) consider() {
 // considerBent is consider for a route with any number of edges.
 func (s *search) considerBent() {
 	r := &s.route
-	if !r.findBends(s.moment) {
+	if len(r.bends) == 0 && !r.findBends(s.moment) { // a caller that has found the bends has found them in the open
 		return
 	}
 	r.mirroredShare = s.smallFacesShare(r)
