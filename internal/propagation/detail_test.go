@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"math/cmplx"
 	"math/rand/v2"
 	"reflect"
 	"slices"
@@ -181,5 +182,26 @@ func TestAutomaticPathsKeepTheStrongOnesAndTheDelaySpread(t *testing.T) {
 	}
 	if slices.Sort(ratios); math.Abs(ratios[len(ratios)/2]-1) > 0.1 {
 		t.Errorf("the delay spreads are %.2f of those of 1,000 paths", ratios)
+	}
+}
+
+func TestAWallOfSmallFacesReflectsAsAWholeOne(t *testing.T) {
+	const awayM, sideM, tiles = 60, 4.0, 20
+	cornerM, across, up := v(awayM, -sideM/2, -sideM/2), v(0, sideM/tiles, 0), v(0, 0, sideM/tiles)
+	whole := sheet(cornerM, across.Scale(tiles), up.Scale(tiles), tiles)
+	var apart []schema.Mesh
+	for i := range tiles * tiles {
+		apart = append(apart, sheet(cornerM.AddScaled(across, float64(i/tiles)).AddScaled(up, float64(i%tiles)), across, up, 1))
+	}
+	poster := sheet(v(awayM-3e-4, 0, 0), across, up, 1)
+	link := between(v(0, -0.2, 0.11), v(0, 0.34, 0.11))
+	reflected := func(meshes ...schema.Mesh) float64 {
+		paths := trace(t, sceneOf(conductor, meshes...), defaults(), link)
+		return decibels(cmplx.Abs(sum(slices.DeleteFunc(paths, func(p schema.Path) bool { return p.Interactions != "R" }))))
+	}
+	for name, meshes := range map[string][]schema.Mesh{"a mesh for each tile": apart, "a poster": {whole, poster}} {
+		if got, want := reflected(meshes...), reflected(whole); !(math.Abs(got-want) < 0.01) {
+			t.Errorf("with %s the wall reflects %.2f dB, want %.2f", name, got, want)
+		}
 	}
 }

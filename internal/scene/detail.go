@@ -1,6 +1,10 @@
 package scene
 
-import "math"
+import (
+	"math"
+
+	"beamloom/schema"
+)
 
 // A face is large if it spans several Fresnel zones both ways at the distances of a room or a street. All others are
 // detail: leaves, furniture, and the facets of anything round or scanned.
@@ -43,6 +47,29 @@ func (f *Face) measure(pieces []piece) {
 		}
 		f.IsDetail = areaM2 < largeWidthM*box.HighM.Sub(box.LowM).Length()
 	}
+}
+
+// FlushAreaM2 is the area of a static face and of the pieces near it that lie within heightM of its plane. It may leave out
+// those that are more than reachM from its middle.
+func (m *Moment) FlushAreaM2(number int32, reachM, heightM float64) float64 {
+	const parallel = 0.98
+	face := m.Face(number)
+	frame, areaM2 := schema.Frame{OriginM: m.MiddleM(number), Up: face.Normal}, float64(face.AreaM2)
+	frame.Forward, frame.Left = face.Axes()
+	m.eachPieceIn(&frame, schema.V(-reachM, -reachM, -heightM), schema.V(reachM, reachM, heightM), func(p *piece) {
+		other := m.Face(p.face)
+		if p.face == number || other.Mesh < 0 || math.Abs(other.Normal.Dot(face.Normal)) < parallel {
+			return
+		}
+		// A copy of the face, or the back of a thin plate, adds nothing.
+		below, above := p.Sides(face.Normal, face.OffsetM, heightM)
+		if isCopy := other.AreaM2 < 1.1*face.AreaM2 && p.holds(frame.OriginM, other.Normal, seamM); !below && !above && !isCopy {
+			if box := p.bounds(); box.DistanceM(frame.OriginM) < reachM {
+				areaM2 += p.areaM2()
+			}
+		}
+	})
+	return areaM2
 }
 
 // NewCoarseMoment is NewMoment for a scene with too much detail for tubes. A Viewer shows only its large faces, and its
