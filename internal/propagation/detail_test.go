@@ -205,3 +205,24 @@ func TestAWallOfSmallFacesReflectsAsAWholeOne(t *testing.T) {
 		}
 	}
 }
+
+func TestAStreetOfTilesGuidesWhatWholeWallsGuide(t *testing.T) {
+	const lengthM, heightM, tileM = 60, 6, 0.5
+	whole, tiled := sceneOf(concrete), sceneOf(concrete)
+	for _, yM := range []float64{-5, 5} {
+		whole.Meshes = append(whole.Meshes, sheet(v(0, yM, 0), v(lengthM, 0, 0), v(0, 0, heightM), 1))
+		for xM := 0.0; xM < lengthM; xM += tileM {
+			for zM := 0.0; zM < heightM; zM += tileM {
+				tiled.Meshes = append(tiled.Meshes, sheet(v(xM, yM, zM), v(tileM, 0, 0), v(0, 0, tileM), 1))
+			}
+		}
+	}
+	link := between(v(1, 1.1, 4.2), v(58, -2.3, 1.6))
+	got := trace(t, tiled, defaults(), link)
+	for _, path := range trace(t, whole, defaults(), link) {
+		if !strings.Contains(path.Interactions, "D") {
+			same, _ := counterpart(got, path)
+			near(t, path.Interactions, same.Gain, path.Gain, 1e-6)
+		}
+	}
+}

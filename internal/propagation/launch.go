@@ -1,9 +1,7 @@
 package propagation
 
 import (
-	"cmp"
 	"context"
-	"maps"
 	"math"
 	"slices"
 
@@ -51,19 +49,6 @@ type find struct {
 type launcher struct {
 	finds    map[find]struct{}
 	glimpses map[glimpse]struct{}
-}
-
-// glimpse is a wedge that rays have come near after one reflection or two, where the tubes do not see that. The second
-// face is -1 if there is only one.
-type glimpse struct {
-	faces [2]int32
-	wedge int32
-}
-
-// glimpsedEdge is a glimpse, or a wedge of detail with no face before it, placed for the transmitter's image.
-type glimpsedEdge struct {
-	litEdge
-	faces [2]int32
 }
 
 // ray is a launched ray after some faces.
@@ -123,50 +108,6 @@ func (src *source) launch(ctx context.Context) ([][]way, error) {
 	return ways, err
 }
 
-// placeGlimpses lists the edges of detail that the transmitter may light, straight or by a glimpse.
-func (src *source) placeGlimpses(moment *scene.Moment) {
-	var all []glimpse
-	for _, wedge := range moment.DetailWedges() {
-		all = append(all, glimpse{[2]int32{-1, -1}, wedge})
-	}
-	for _, s := range src.searches {
-		all = slices.AppendSeq(all, maps.Keys(s.glimpses))
-	}
-	slices.SortFunc(all, func(a, b glimpse) int {
-		return int(cmp.Or(a.faces[0]-b.faces[0], a.faces[1]-b.faces[1], a.wedge-b.wedge))
-	})
-	for _, g := range slices.Compact(all) {
-		imageM, wedge := src.roots[0].Camera.ApexM, moment.Wedge(g.wedge)
-		edge := glimpsedEdge{litEdge{wedge: g.wedge, toM: wedge.LengthM}, g.faces}
-		for _, face := range g.faces {
-			if face >= 0 {
-				imageM = moment.Face(face).MirrorPoint(imageM)
-			}
-		}
-		if edge.place(imageM, wedge) {
-			src.glimpsed = append(src.glimpsed, edge)
-		}
-	}
-}
-
-// glimpse notes the edges of the face that a ray meets next.
-func (s *search) glimpse(r *ray, face int32) {
-	if r.transmissions > 0 || r.count == 0 || r.count > 2 || s.settings.Diffractions == 0 {
-		return
-	}
-	g := glimpse{faces: [2]int32{r.parts[0], -1}}
-	if r.count == 2 {
-		g.faces[1] = r.parts[1]
-	}
-	// A large face with many edges is seldom met near any one of them.
-	if (r.metDetail || s.moment.Face(face).IsDetail) && len(s.moment.RimsOf(face)) <= 1 {
-		s.moment.EachWedgeOf(face, func(wedge int32) {
-			g.wedge = wedge
-			s.glimpses[g] = struct{}{}
-		})
-	}
-}
-
 func fraction(x float64) float64 { return x - math.Floor(x) }
 
 // aim is the direction of one of a cell's rays. The cells are a Fibonacci lattice, and the rays of one a spiral in it.
@@ -209,7 +150,7 @@ func (s *search) shoot(cell, number int) (wanted float64, casts int) {
 			wanted += raysFor(float64(face.AreaM2)*cosine/(r.lengthM*r.lengthM)) * min(1, r.field/thinningField)
 		}
 		if r.metDetail {
-			s.passReceivers(&r, min(nearRad/math.Sqrt(density), widestNearRad))
+			s.passReceivers(&r, min(nearRad/math.Sqrt(density), widestNearRad), number == 0)
 		}
 	}
 	return min(wanted, mostFurtherRays), casts
@@ -248,56 +189,71 @@ func (s *search) bounce(r *ray, number int32, cosine, lot float64) bool {
 }
 
 // passReceivers notes the ray's way for each receiver that it passes within an angle of, and that the way can serve.
-func (s *search) passReceivers(r *ray, withinRad float64) {
+func (s *search) passReceivers(r *ray, withinRad float64, mayReaim bool) {
 	src, imageM, last := s.source, r.atM.AddScaled(r.direction, -r.lengthM), r.parts[r.count-1]
 	src.receivers.InCone(imageM, r.direction, r.lengthM/2, withinRad, func(link int32) bool {
 		// Most miss the last face.
 		plane, sight := s.moment.Face(last).Plane, src.receiversM[link].Sub(imageM)
 		share := -plane.HeightM(imageM) / plane.Normal.Dot(sight)
-		if !(share > 0 && share < 1) || !s.moment.MayShow(last, imageM.AddScaled(sight, share)) {
+		if !(share > 0 && share < 1) {
 			return true
 		}
-		f, solved := find{r.way, link}, &s.route
-		if _, known := s.finds[f]; known {
+		f := find{r.way, link}
+		if s.moment.MayShow(last, imageM.AddScaled(sight, share)) && s.note(&f) {
 			return true
 		}
-		solved.stops, solved.lengthM = solved.stops[:0], 0
-		if solved.addStretch(s.moment, &r.way, 0, int(r.count), src.roots[0].Camera.ApexM, src.receiversM[link]) &&
-			!slices.ContainsFunc(solved.stops, func(at stop) bool { return !s.moment.MayShow(at.face, at.pointM) }) {
-			s.finds[f] = struct{}{}
+		if mayReaim && sight.Unit().Cross(r.direction).Length() < withinRad/2 {
+			s.reaim(f)
 		}
 		return true
 	})
 }
 
-// tryDetail tries the ways that the launch has found for this link, and the rays from each glimpsed edge to the receiver.
-func (s *search) tryDetail(ways []way, roots [2]*tube) {
-	for i := range ways {
-		s.tryWay(&ways[i])
+// note keeps a way if its points lie on its faces, and reports whether they do.
+func (s *search) note(f *find) bool {
+	if _, known := s.finds[*f]; known {
+		return true
 	}
-	rxM := roots[fromRx].Camera.ApexM
-edges:
-	for i := range s.source.glimpsed {
-		var heard litEdge
-		lit := &s.source.glimpsed[i]
-		wedge := s.moment.Wedge(lit.wedge)
-		if !heard.place(rxM, wedge) || !lit.lights(kellerM(&lit.litEdge, &heard)) {
-			continue
-		}
-		tubes := roots
-		for stop, face := range lit.faces {
-			if face >= 0 {
-				tubes[fromTx] = s.continued(stop, tubes[fromTx], face, false)
+	solved := &s.route
+	solved.stops, solved.lengthM = solved.stops[:0], 0
+	if !solved.addStretch(s.moment, &f.way, 0, int(f.count), s.source.roots[0].Camera.ApexM, s.source.receiversM[f.link]) ||
+		!solved.mayLieOnFaces(s.moment) {
+		return false
+	}
+	s.finds[*f] = struct{}{}
+	return true
+}
+
+// reaim tries the faces that a ray meets if it sets out as a way's planes would have it.
+func (s *search) reaim(f find) {
+	for range reaims {
+		imageM := s.source.receiversM[f.link]
+		for i, face := range slices.Backward(f.parts[:f.count]) {
+			if f.kinds[i] == schema.Reflection {
+				imageM = s.moment.Face(face).MirrorPoint(imageM)
 			}
 		}
-		if !s.route.diffracted(s, tubes, lit.wedge) {
-			continue
+		if !s.shift(&f.way, imageM.Sub(s.source.roots[0].Camera.ApexM).Unit()) || s.note(&f) {
+			return
 		}
-		for _, at := range s.route.stops {
-			if at.kind == schema.Diffraction && !s.moment.Clear(at.pointM, rxM) || at.kind == schema.Reflection && !s.moment.MayShow(at.face, at.pointM) {
-				continue edges
-			}
-		}
-		s.consider()
 	}
+}
+
+const reaims = 3
+
+// shift gives a way's faces the numbers of those that a ray from the transmitter meets. On a tiled or scanned wall these are
+// their neighbours, which few launched rays meet in just that order. It reports whether that is a new way with like faces.
+func (s *search) shift(w *way, direction vec) bool {
+	before, atM := *w, s.source.roots[0].Camera.ApexM
+	for i := range w.count {
+		met, distanceM := s.moment.Cast(atM, direction)
+		if met < 0 || math.Abs(s.moment.Face(met).Normal.Dot(s.moment.Face(w.parts[i]).Normal)) < math.Cos(scene.SharpRad) {
+			return false
+		}
+		w.parts[i], atM = met, atM.AddScaled(direction, distanceM)
+		if w.kinds[i] == schema.Reflection {
+			direction = s.moment.Face(met).MirrorDirection(direction)
+		}
+	}
+	return *w != before
 }

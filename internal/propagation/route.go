@@ -234,6 +234,11 @@ func (r *route) liesOnFaces(moment *scene.Moment) bool {
 	return !slices.ContainsFunc(r.stops, func(s stop) bool { return s.kind != schema.Diffraction && !moment.Shows(s.face, s.pointM) })
 }
 
+// mayLieOnFaces is a quick test that a route passes if liesOnFaces does.
+func (r *route) mayLieOnFaces(moment *scene.Moment) bool {
+	return !slices.ContainsFunc(r.stops, func(s stop) bool { return s.kind != schema.Diffraction && !moment.MayShow(s.face, s.pointM) })
+}
+
 // pathOf describes a route in world coordinates, in a path that has its gains.
 func (s *search) pathOf(r *route, path schema.Path) schema.Path {
 	path.DelayS = r.lengthM / s.wavelengthM / s.settings.FrequencyHz

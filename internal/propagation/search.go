@@ -85,7 +85,9 @@ func (s *search) find(ctx context.Context, number int) ([]schema.Path, error) {
 	}
 	rxRoots := s.receiverRoots(link.Rx)
 	if s.detailed {
-		s.tryDetail(src.ways[number], [2]*tube{&src.roots[0], &rxRoots[0]})
+		for i := range src.ways[number] {
+			s.tryWay(&src.ways[number][i])
+		}
 	}
 	switch {
 	case src.reaching != nil:
@@ -102,6 +104,9 @@ func (s *search) find(ctx context.Context, number int) ([]schema.Path, error) {
 	if s.multipleEdges {
 		s.goOver()
 		s.goRound()
+	}
+	if s.detailed {
+		s.tryGlimpses([2]*tube{&src.roots[0], &rxRoots[0]})
 	}
 	if !s.mirrorsOnly() && !src.led {
 		s.offer(src.roots, fromTx, math.Inf(1))
