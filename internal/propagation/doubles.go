@@ -24,9 +24,39 @@ type crossing struct {
 	halfSine float64
 }
 
-// crossFaces tries the paths that go from this tube's edge along a face to an edge that the other end's tubes have lit:
-// over a roof, or round the side of a vehicle or a house.
-func (s *search) crossFaces(t *tube, edge *litEdge, end int) {
+// crossFaces tries the paths that go from an edge that the transmitter's tubes light along a face to one that the receiver's
+// light: over a roof, or round the side of a vehicle or a house. It comes after the paths with one edge, since those tell
+// how strong a path must be.
+func (s *search) crossFaces() {
+	s.crossings.clear(s.moment.FaceCount())
+	for _, t := range s.crossers[fromTx] {
+		for i := range t.edges {
+			s.eachCrossing(t, &t.edges[i], fromTx, func(face int32, c *crossing) {
+				arrivals := &s.crossings.at(face)[fromTx]
+				*arrivals = append(*arrivals, *c)
+			})
+		}
+	}
+	for _, t := range s.crossers[fromRx] {
+		reflections := int8(s.settings.Reflections) - t.reflections
+		for i := range t.edges {
+			if faces := s.moment.Wedge(t.edges[i].wedge).Faces; !s.crossings.has(faces[0]) && !s.crossings.has(faces[1]) {
+				continue
+			}
+			s.eachCrossing(t, &t.edges[i], fromRx, func(face int32, c *crossing) {
+				arrivals := s.crossings.at(face)[fromTx]
+				for j := range arrivals {
+					if other := &arrivals[j]; other.reflections <= reflections && other.wedge != c.wedge && c.mayMeet(other) {
+						s.crossFace(other, c)
+					}
+				}
+			})
+		}
+	}
+}
+
+// eachCrossing visits the faces along which an edge could send a tube's rays strongly enough.
+func (s *search) eachCrossing(t *tube, edge *litEdge, end int, visit func(face int32, c *crossing)) {
 	wedge := s.moment.Wedge(edge.wedge)
 	// Up to the edge the way is at most beforeM, and from there at least afterM. The power, mostOnFace² over the length
 	// squared, grows with the first and falls with the second, since the depth² is 2k·halfSine²·radius²·s₂/(s₁(s₁+s₂)).
@@ -44,20 +74,11 @@ func (s *search) crossFaces(t *tube, edge *litEdge, end int) {
 		if wide := wideAngles(halfSine2); strength*wide*wide < needed*halfSine2 || side == 1 && face == wedge.Faces[0] {
 			continue
 		}
-		both := s.crossings.at(face)
-		both[end] = slices.Grow(both[end], 1)[:len(both[end])+1] // filled in place, which spares a copy
-		c := &both[end][len(both[end])-1]
+		c := &s.crossing
 		c.set(t, edge)
 		c.turnedM, c.inward, c.halfSine = footM.AddScaled(inward, -edge.radiusM), inward, math.Sqrt(halfSine2)
 		c.direction = wedge.Direction
-		reflections := int8(s.settings.Reflections) - t.reflections
-		for i := range both[1-end] {
-			if other := &both[1-end][i]; other.reflections <= reflections && other.wedge != c.wedge && c.mayMeet(other) {
-				var pair [2]*crossing
-				pair[end], pair[1-end] = c, other
-				s.crossFace(pair)
-			}
-		}
+		visit(face, c)
 	}
 }
 
@@ -85,9 +106,8 @@ func (c *crossing) mostOnFace(depth float64) float64 {
 	return 2 * wideAngles(c.halfSine*c.halfSine) * mostPastOneEdge(depth)
 }
 
-// crossFace tries the straight line between two turned apexes.
-func (s *search) crossFace(pair [2]*crossing) {
-	a, b := pair[fromTx], pair[fromRx]
+// crossFace tries the straight line between two turned apexes, the transmitter's first.
+func (s *search) crossFace(a, b *crossing) {
 	if int(a.transmissions+b.transmissions) > s.settings.Transmissions {
 		return
 	}

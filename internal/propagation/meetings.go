@@ -23,6 +23,9 @@ import (
 type meetings struct {
 	visits    ledger[visit]    // by wedge
 	crossings ledger[crossing] // by face
+	// crossers are the tubes whose edges may send rays on along a face.
+	crossers [2][]*tube
+	crossing crossing // the one at hand
 	// direct holds the visits straight from each antenna, and directAt finds them by place, once that is needed.
 	direct   [2][]visit
 	directAt [2]*scene.Targets
@@ -39,6 +42,8 @@ func (l *ledger[T]) clear(count int) {
 	l.pages = l.pages[:0]
 	l.pageOf.clear(count)
 }
+
+func (l *ledger[T]) has(number int32) bool { return l.pageOf.get(number) >= 0 }
 
 func (l *ledger[T]) at(number int32) *[2][]T {
 	page := l.pageOf.get(number)
@@ -73,7 +78,6 @@ func appendVisit(visits []visit, t *tube, edge *litEdge) []visit {
 // beginMeetings forgets the last link's visits, and lists the wedges that each antenna sees.
 func (s *search) beginMeetings(roots [2][]tube) {
 	s.visits.clear(s.moment.WedgeCount())
-	s.crossings.clear(s.moment.FaceCount())
 	for end := range roots {
 		direct := s.direct[end][:0]
 		for i := range roots[end] {
@@ -83,7 +87,7 @@ func (s *search) beginMeetings(roots [2][]tube) {
 				direct = appendVisit(direct, root, &root.edges[j])
 			}
 		}
-		s.direct[end], s.directAt[end] = direct, nil
+		s.direct[end], s.directAt[end], s.crossers[end] = direct, nil, s.crossers[end][:0]
 	}
 }
 

@@ -123,6 +123,7 @@ func (s *search) find(ctx context.Context, number int) ([]schema.Path, error) {
 	}
 	src.leads[number] = s.nextLeads(src.leads[number])
 	if s.multipleEdges {
+		s.crossFaces()
 		s.joinDirectEdges()
 		s.goRoundToEdges()
 		s.addGrazedEdges()
@@ -188,10 +189,11 @@ func (s *search) perform(t *task) {
 	}
 	s.growAsNeeded(tube, end, longestM)
 	s.offer(tube.children, end, ceiling)
+	if s.multipleEdges && promise >= promiseToCross {
+		s.crossers[end] = append(s.crossers[end], tube)
+	}
 	for i := range tube.edges {
-		if s.meet(tube, &tube.edges[i], end); s.multipleEdges && promise >= promiseToCross {
-			s.crossFaces(tube, &tube.edges[i], end)
-		}
+		s.meet(tube, &tube.edges[i], end)
 		if s.multipleEdges && tube.depth() <= 1 {
 			s.noteStrongEdge(tube, &tube.edges[i], end)
 		}
