@@ -65,7 +65,7 @@ func (s *store) roots(antenna schema.Antenna, originM vec) []tube {
 	roots := s.tubes.take(len(views))
 	for i, view := range views {
 		roots[i] = tube{
-			View: view, rect: view.Window.Rect(), gain: 1, emitted: strengthOf(antenna),
+			View: view, rect: view.Window.Rect(), gain: 1, broadness: 1, emitted: strengthOf(antenna),
 			aperture: scene.Bounds{LowM: antennaM, HighM: antennaM},
 		}
 	}

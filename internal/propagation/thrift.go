@@ -3,6 +3,7 @@ package propagation
 import (
 	"math"
 
+	"beamloom/internal/scene"
 	"beamloom/internal/scene/convex"
 )
 
@@ -19,7 +20,7 @@ func (t *Tracer) weighsTubes(end int) bool { return t.thrifty && (end == fromRx 
 // promise estimates, up to a constant, how many kept paths with an edge go by way of a tube. Fewer than one tube in a hundred
 // carries any, and those that do tend to be strong and wide, to head for the other antenna, and to have many reflections left:
 //
-//	promise = gain · √(solid angle / turn) / 2^depth / (1 + 5E²/λL)²
+//	promise = gain · broadness · √(solid angle / turn) / 2^depth / (1 + 5E²/λL)²
 //
 // Here turn is 1 - cos of the angle from the tube to the other antenna, and E the height by which its lowest ray would pass
 // over that antenna after the shortest way L. An edge that turns a ray by more than a Fresnel zone leaves little of it.
@@ -31,7 +32,16 @@ func (s *search) promise(t *tube, end int, shortestM float64) float64 {
 	overM := s.passesOverM(t, end, shortestM)
 	climb := 1 + 5*overM*overM/(s.wavelengthM*shortestM)
 	partners := min(1, float64(s.settings.Reflections+s.settings.Transmissions)/6) // fewer faces on a path leave it fewer tubes to meet
-	return partners * t.gain * math.Sqrt(t.Window.Area()/turn) / (float64(int(1)<<t.depth()) * climb * climb)
+	return partners * t.gain * float64(t.broadness) * math.Sqrt(t.Window.Area()/turn) / (float64(int(1)<<t.depth()) * climb * climb)
+}
+
+// broadness is about the share of its power that a narrow face, such as a pole's, reflects after this way. The rays from its
+// two rims cancel the rest.
+func (t *Tracer) broadness(face *scene.Face, wayM float64) float32 {
+	if !face.IsDetail {
+		return 1
+	}
+	return min(1, 3*face.WidthM*face.WidthM/float32(t.wavelengthM*wayM))
 }
 
 // standing weighs a tube's promise by its ceiling. Paths far under the strongest count only towards the delay spread, which

@@ -18,6 +18,7 @@ type tube struct {
 	lossy, grown               bool
 	reflections, transmissions int8
 	growing                    sync.Once // where several goroutines share the tube
+	broadness                  float32   // the product over its faces
 	// aperture is a box round the place where the rays leave the face, and apertureM the least way that they have come.
 	aperture  scene.Bounds
 	apertureM float64
@@ -152,6 +153,7 @@ func (s *search) follow(t, parent *tube, sight scene.Patch, through bool) {
 		t.reflections++
 	}
 	t.apertureM = t.aperture.DistanceM(camera.ApexM)
+	t.broadness = parent.broadness * s.broadness(face, t.apertureM)
 	t.gain, t.lossy = 1, parent.lossy || through || !ceiling.lossless()
 	if t.lossy {
 		t.gain = t.gainIn(sight.Window)

@@ -35,18 +35,13 @@ func (g *Geometry) Census() (c Census) {
 
 // measure sets the size of a face that is made of these pieces.
 func (f *Face) measure(pieces []piece) {
-	areaM2 := 0.0
+	areaM2, box := 0.0, NoBounds()
 	for i := range pieces {
 		areaM2 += pieces[i].areaM2()
+		box.Merge(new(pieces[i].bounds()))
 	}
-	f.AreaM2, f.IsDetail = float32(areaM2), true
-	if areaM2 >= largeAreaM2 {
-		box := NoBounds()
-		for i := range pieces {
-			box.Merge(new(pieces[i].bounds()))
-		}
-		f.IsDetail = areaM2 < largeWidthM*box.HighM.Sub(box.LowM).Length()
-	}
+	widthM := areaM2 / box.HighM.Sub(box.LowM).Length()
+	f.AreaM2, f.WidthM, f.IsDetail = float32(areaM2), float32(widthM), areaM2 < largeAreaM2 || widthM < largeWidthM
 }
 
 // FlushAreaM2 is the area of a static face and of the pieces near it that lie within heightM of its plane. It may leave out

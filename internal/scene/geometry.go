@@ -58,6 +58,7 @@ type Face struct {
 	Material int32
 	Mesh     int32   // on a vehicle, the complement of the vehicle's number
 	AreaM2   float32 // 0 on a vehicle
+	WidthM   float32 // its area over its diagonal
 	IsDetail bool
 	// OfBox marks a side of a vehicle that is a box, which rays may graze.
 	OfBox bool

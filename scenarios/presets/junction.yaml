@@ -68,7 +68,7 @@ sensors:               # position and yaw are relative to the station, and a pos
 
 radio:
   frequency: 28GHz
-  reflections: 3       # the default, 6, takes three times as long and changes about 1% of the best pairs
+  reflections: 6       # 3 takes two thirds of the time, and changes about 1% of the best pairs
 
 models:                # what "beamloom run" trains; {} takes a model's defaults
   position: {}
