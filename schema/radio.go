@@ -50,7 +50,7 @@ func (s RadioSettings) LeastShare() float64 {
 
 // An automatic choice keeps the first AlwaysKept paths, those with StrongShare of the strongest's power, and those that add
 // SpreadShare to the mean square delay from the strongest.
-const AlwaysKept, StrongShare, SpreadShare = 30, 3e-3, 5e-4
+const AlwaysKept, StrongShare, SpreadShare = 30, 3e-3, 3e-4
 
 // Kept returns those of a link's paths, given strongest first, that the settings keep. Beams need only strong paths, and
 // the delay spread late ones too. So an automatic choice keeps a weak path only if it comes late enough to count.

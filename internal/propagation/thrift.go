@@ -47,7 +47,7 @@ func (t *Tracer) broadness(face *scene.Face, wayM float64) float32 {
 // standing weighs a tube's promise by its ceiling. Paths far under the strongest count only towards the delay spread, which
 // can spare a few.
 func (s *search) standing(ceiling float64) float64 {
-	const least, most = 0.15, 2
+	const least, most = 0.25, 2
 	if len(s.best.paths) == 0 {
 		return most
 	}
