@@ -75,7 +75,7 @@ func newMapCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		progress, finish := startSlowProgress(command, "mapping", "batches of rays")
+		progress, finish := startSlowProgress(command, "mapping", "rounds of rays")
 		request.Progress = progress
 		m, err := coverage.Run(command.Context(), request)
 		finish()

@@ -17,6 +17,7 @@ import (
 //	paths that only reflect and pass walls   the transmitter's tubes are drawn onto the grid: map_tubes.go
 //	paths with edges, or off detail          rays find their ways (map_rays.go, with map_shots.go and map_finder.go), and each is
 //	                                         solved for the cells around, as far as it goes: map_spread.go and map_walker.go
+//	more of those, in deep shadow            rays from the cells (map_probes.go) meet the waves on the edges: map_lights.go
 //	the path over the skyline                is tried for every cell: map_skyline.go
 //	diffuse paths                            are interpolated between cells that are traced: map_diffuse.go
 //
@@ -34,7 +35,7 @@ type MapRequest struct {
 	RaysPerCell int
 	// Effort multiplies the number of rays that look for ways. It must be above 0.
 	Effort float64
-	// Progress counts batches of those rays. It may be nil.
+	// Progress counts rounds of those rays. It may be nil.
 	Progress schema.Progress
 }
 
@@ -65,7 +66,10 @@ type mapper struct {
 	drawnDepth int
 
 	emitters []emitter
-	// finds are the shots that have found a new way.
+	// lights has those of each wedge, and litBy names all that have come by way of other edges.
+	lights [][]light
+	litBy  map[lightKey]bool
+	// finds are the shots that have lately found a new way, each the more often the more that added.
 	finds []shot
 
 	// These have an entry for each cell: whether it can be reached, its path over knife edges, and its ways so far.

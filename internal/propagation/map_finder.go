@@ -15,6 +15,7 @@ type finder struct {
 	random *rand.Rand
 	shot
 	sightings []sighting
+	lights    []light
 }
 
 // bentRay is a ray that may have left an edge.
@@ -91,7 +92,13 @@ func (f *finder) bend(r *bentRay, number int32, alongM float64) bool {
 	to.aboveM, to.acrossM = math.Sincos(toRad)
 	sinCone, cosCone := from.radiusM/legM, leg.Dot(wedge.Direction)/legM
 	r.lengthM += legM
-	r.field, r.atM = r.fieldAt(r.lengthM), pointM
+	r.field = r.fieldAt(r.lengthM)
+	if r.edges > 0 && !f.mapper.litBy[lightKey{r.name(), number, int32(alongM / stretchM)}] {
+		if l, found := f.lightFrom(&r.way, r.atM, number, alongM, r.lengthM, r.field); found {
+			f.lights = append(f.lights, l)
+		}
+	}
+	r.atM = pointM
 	r.direction = wedge.Direction.Scale(cosCone).AddScaled(wedge.AlongFace, sinCone*to.acrossM).AddScaled(wedge.FaceNormal, sinCone*to.aboveM)
 	const farM = 1000 // the bound of a path that is this far from the edge at both ends is that of the coefficient
 	from.radiusM, to.radiusM = farM, farM
@@ -145,7 +152,7 @@ func (f *finder) follow(r *bentRay, seeksEdge bool) {
 // passCells sights the cells that a ray meets within a length, and one that it only passes over or under. From another point
 // of an upright edge, a ray would take the same course at another height.
 func (f *finder) passCells(r *bentRay, lengthM float64) {
-	const closeM = 1
+	const closeM, closeRad = 1, 0.03
 	cells := f.mapper.cells
 	enterM, leaveM := cells.Within(r.atM, r.direction, lengthM)
 	if enterM >= leaveM {
@@ -154,7 +161,8 @@ func (f *finder) passCells(r *bentRay, lengthM float64) {
 	cells.Crossings(r.atM, r.direction, enterM, leaveM, func(cell int, atM float64) { f.sight(r, cell, r.lengthM+atM) })
 	atM := enterM + f.random.Float64()*(leaveM-enterM)
 	cell, overM := cells.Under(r.atM.AddScaled(r.direction, atM))
-	if wayM := r.lengthM + atM; overM < closeM+r.lowerRad*wayM && -overM < closeM+r.higherRad*wayM {
+	wayM := r.lengthM + atM
+	if nearM := closeM + closeRad*(wayM-r.edgeM); overM < nearM+r.lowerRad*wayM && -overM < nearM+r.higherRad*wayM {
 		f.sight(r, cell, wayM)
 	}
 }

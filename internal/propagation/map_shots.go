@@ -15,11 +15,11 @@ type emitter struct {
 	endsAt float64
 }
 
-// addEmitter gives short, weak and far edges more than their share of the power, since they serve the deepest shadows.
+// addEmitter weighs an edge by the angle that it spans and by its field, not its power, since weak ones serve the deepest shadows.
 func (m *mapper) addEmitter(t *tube, edge litEdge) {
 	middleM := m.team[0].moment.Wedge(edge.wedge).At((edge.fromM + edge.toM) / 2)
 	wayM := middleM.Sub(t.Camera.ApexM).Length() + m.cells.DistanceM(middleM)
-	endsAt := math.Sqrt(max(edge.toM-edge.fromM, 0) * t.gain / math.Sqrt(wayM))
+	endsAt := max(edge.toM-edge.fromM, 0) * math.Sqrt(t.gain) / wayM
 	if len(m.emitters) > 0 {
 		endsAt += m.emitters[len(m.emitters)-1].endsAt
 	}
@@ -44,7 +44,7 @@ type turn struct {
 
 // freshShot takes the emitter at a place in the list, from 0 to 1.
 func (m *mapper) freshShot(random *rand.Rand, place float64, fromTransmitter bool) shot {
-	const mirrorShare, seekingShare = 0.3, 0.25
+	const mirrorShare, seekingShare = 0.3, 0.2
 	s := shot{emitter: -1, along: random.Float32(), seeksEdge: random.Float64() < seekingShare}
 	for i := range s.turns {
 		s.turns[i] = turn{random.Float32(), random.Float64() < mirrorShare}

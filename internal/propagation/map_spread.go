@@ -3,6 +3,7 @@ package propagation
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 )
 
@@ -55,12 +56,16 @@ func (m *mapper) spread(ctx context.Context, sightings []sighting) error {
 			return err
 		}
 		for i, seen := range batch {
+			worth := 0.0 // the sum of the way's shares of its cells
 			for _, a := range arrivals[i] {
+				worth += float64(a.Power) / (float64(a.Power) + m.gainOf(int(a.cell)))
 				m.add(int(a.cell), a.Ray)
 				m.spreadTo[a.cell] = append(m.spreadTo[a.cell], seen[0].name)
 			}
 			if len(arrivals[i]) > 0 && seen[0].shot != nil {
-				m.finds = append(m.finds, *seen[0].shot)
+				for range int(math.Round(2 * math.Sqrt(worth))) {
+					m.finds = append(m.finds, *seen[0].shot)
+				}
 			}
 		}
 		byWay = byWay[len(batch):]

@@ -14,7 +14,13 @@ type walker struct {
 	// solvedAt has each cell's place in solved, where a ray without power means that there is no path worth having.
 	visited, solvedAt numberTable
 	solved            []Ray
-	waiting           []int32
+	waiting           []step
+}
+
+// step is a cell to try, with the power that the way has beside it.
+type step struct {
+	cell  int32
+	power float32
 }
 
 // arrival is a way's path to a cell.
@@ -29,90 +35,70 @@ func (w *walker) walk(ctx context.Context, sightings []*sighting) (arrivals []ar
 	w.way, w.solved, w.waiting = &sightings[0].way, w.solved[:0], w.waiting[:0]
 	w.visited.clear(m.cells.Cells())
 	w.solvedAt.clear(m.cells.Cells())
-	wait := func(cell int32) {
+	wait := func(cell int32, power float32) {
 		if w.visited.get(cell) < 0 && m.open[cell] && !slices.Contains(m.spreadTo[cell], name) {
-			w.waiting = append(w.waiting, cell)
+			w.waiting = append(w.waiting, step{cell, power})
 		}
 		w.visited.set(cell, 0)
 	}
 	for _, seen := range sightings {
 		if seen.shot == nil || seen.power >= leastSightedShare*m.gainOf(int(seen.cell)) {
-			wait(seen.cell)
+			wait(seen.cell, float32(seen.power))
 		}
 	}
-	// Most ways end after a few cells, and would not repay the corners.
-	const leastForCorners = 8
-	for len(w.waiting) > 0 && ctx.Err() == nil {
-		cell := int(w.waiting[len(w.waiting)-1])
-		w.waiting = w.waiting[:len(w.waiting)-1]
-		var ray Ray
-		if len(arrivals) >= leastForCorners {
-			ray = w.betweenCorners(cell)
-		}
-		if ray.Power == 0 {
-			ray = w.solve(cell)
-		}
-		if ray.Power > 0 && float64(ray.Power) >= leastSpreadShare*m.gainOf(cell) {
+	for next := 0; next < len(w.waiting) && ctx.Err() == nil; next++ {
+		cell := int(w.waiting[next].cell)
+		if ray := w.estimate(cell, float64(w.waiting[next].power), name); ray.Power > 0 && float64(ray.Power) >= leastSpreadShare*m.gainOf(cell) {
 			arrivals = append(arrivals, arrival{ray, int32(cell)})
 			for other := range m.cells.Around(cell, 1) {
-				wait(int32(other))
+				wait(int32(other), ray.Power)
 			}
 		}
 	}
 	return arrivals
 }
 
-func (w *walker) solve(cell int) (ray Ray) {
-	if at := w.solvedAt.get(int32(cell)); at >= 0 {
-		return w.solved[at]
+// estimate lets one cell stand for a block, where the way is expected to bring only a small part of the power. Each way has
+// blocks of its own, so that their errors do not add up.
+func (w *walker) estimate(cell int, expected float64, name wayName) Ray {
+	const smallShare, smallSideM, tinyShare, tinySideM, mostCells = 0.1, 3.0, 0.02, 5.0, 8
+	m := w.mapper
+	mostPower, sideM := smallShare*m.gainOf(cell), smallSideM
+	if expected < tinyShare*m.gainOf(cell) {
+		sideM = tinySideM
 	}
-	if m, s := w.mapper, w.search; m.open[cell] {
-		m.listen(s, cell)
-		s.floor /= 4 // so that corners still have a path where the way fades out
-		if s.multipleEdges {
-			s.tryWay(w.way)
-		} else { // the field of a lone edge needs the images of both ends
-			w.ends[fromTx].Camera.ApexM, w.ends[fromRx].Camera.ApexM = s.antennas[fromTx].frame.OriginM, s.antennas[fromRx].frame.OriginM
-			s.tryLead(&lead{way: *w.way}, [2][]tube{w.ends[:1], w.ends[1:]})
-		}
-		if len(s.best.paths) > 0 {
-			ray = m.rayOf(s, cell, s.best.paths[0])
+	if side := min(int(sideM/m.cells.CellM), mostCells); expected < mostPower && side > 1 {
+		if middle := m.cells.MiddleOf(cell, side, int(name>>8)); m.open[middle] {
+			if ray := w.solve(middle); float64(ray.Power) < mostPower {
+				return ray
+			}
 		}
 	}
-	w.solvedAt.set(int32(cell), int32(len(w.solved)))
-	w.solved = append(w.solved, ray)
-	return ray
+	return w.solve(cell)
 }
 
-// betweenCorners interpolates a way's power from the corners of a block of cells, if it is alike in all four and only a
-// small part of this cell's. Otherwise the ray has no power.
-func (w *walker) betweenCorners(cell int) (ray Ray) {
-	const longestSideM, mostCells, mostShare, alike = 4, 6, 0.1, 4
-	cells := w.mapper.cells
-	side := min(int(longestSideM/cells.CellM), mostCells)
-	if side < 2 {
-		return Ray{}
+func (w *walker) solve(cell int) Ray {
+	if w.solvedAt.get(int32(cell)) < 0 {
+		w.solvedAt.set(int32(cell), int32(len(w.solved)))
+		w.solved = append(w.solved, w.try(w.way, cell))
 	}
-	across, along := cell%cells.Columns%side, cell/cells.Columns%side
-	first := cell - across - along*cells.Columns
-	if first%cells.Columns+side >= cells.Columns || first/cells.Columns+side >= cells.Rows {
-		return Ray{}
-	}
-	var power float32
-	for corner := range 4 {
-		x, y := corner%2, corner/2
-		at := w.solve(first + side*(x+y*cells.Columns))
-		if corner == 0 {
-			ray = at
+	return w.solved[w.solvedAt.get(int32(cell))]
+}
+
+// try returns a way's path to a cell. It has no power unless it is worth having.
+func (w *walker) try(way *way, cell int) Ray {
+	m, s := w.mapper, w.search
+	m.listen(s, cell)
+	if s.multipleEdges {
+		if s.route.follow(s, way) && s.route.mayLieOnFaces(s.moment) { // which is where most ways end
+			s.consider()
 		}
-		if at.Power == 0 || at.Power > alike*ray.Power || ray.Power > alike*at.Power {
-			return Ray{}
-		}
-		power += at.Power * float32([2]int{side - across, across}[x]*[2]int{side - along, along}[y]) / float32(side*side)
+	} else { // the field of a lone edge needs the images of both ends
+		w.ends[fromTx].Camera.ApexM, w.ends[fromRx].Camera.ApexM = s.antennas[fromTx].frame.OriginM, s.antennas[fromRx].frame.OriginM
+		s.tryLead(&lead{way: *way}, [2][]tube{w.ends[:1], w.ends[1:]})
 	}
-	if float64(power) > mostShare*w.mapper.gainOf(cell) {
+	if len(s.best.paths) == 0 {
 		return Ray{}
 	}
-	ray.Power = power
-	return ray
+	return m.rayOf(s, cell, s.best.paths[0])
 }

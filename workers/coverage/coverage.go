@@ -38,7 +38,7 @@ type Request struct {
 	Area
 	// Effort multiplies the work that goes into diffracted and diffuse paths. The default is 1.
 	Effort float64
-	// Progress counts batches of rays. It may be nil.
+	// Progress counts rounds of rays. It may be nil.
 	Progress schema.Progress
 }
 

@@ -56,6 +56,12 @@ func (g *Grid) Around(cell, steps int) iter.Seq[int] {
 	}
 }
 
+// MiddleOf returns the cell in the middle of a cell's square block. The blocks' corners are moved by a shift of 0 or more.
+func (g *Grid) MiddleOf(cell, side, shift int) int {
+	middle := func(at, shift, count int) int { return max(0, min(at-(at+shift)%side+side/2, count-1)) }
+	return middle(cell/g.Columns, shift/side, g.Rows)*g.Columns + middle(cell%g.Columns, shift, g.Columns)
+}
+
 // Open marks the cells that are not walled in: those under the sky, those that are known to be reached, and all that a
 // walk from cell to cell leads to. The grid must be measured from the geometry's origin.
 func (g *Grid) Open(moment *scene.Moment, isReached func(cell int) bool) []bool {
