@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+	"runtime/debug"
 	"syscall"
 
 	"beamloom/adapters/registry"
@@ -13,10 +14,14 @@ import (
 
 // garbageAllowanceBytes is added to the heap that the collector sees. The block is never touched, so it takes no real
 // memory, but a small heap is collected far less often. Unlike a memory limit, it cannot starve a large scene.
-const garbageAllowanceBytes = 96 << 20
+const garbageAllowanceBytes = 160 << 20
+
+// garbagePercent is how far the heap may outgrow what it holds. A large heap is mostly plain numbers, and cheap to collect.
+const garbagePercent = 60
 
 func main() {
 	registry.ServeIfLaunched()
+	debug.SetGCPercent(garbagePercent)
 	allowance := make([]byte, garbageAllowanceBytes)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the program at once

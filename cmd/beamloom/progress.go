@@ -74,7 +74,7 @@ func (m *meter) report(done, total int) {
 	}
 	m.reported = now
 	m.done, m.total = max(m.done, done), total
-	if m.bar == nil && now.Sub(m.printed) >= plainLineInterval {
+	if m.bar == nil && done < total && now.Sub(m.printed) >= plainLineInterval { // finish prints the last line
 		m.printed = now
 		printLine(m.out, m.title+": "+m.describe())
 	}

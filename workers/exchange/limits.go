@@ -8,7 +8,7 @@ import (
 const mostWorkers = 6
 
 // MemoryLimitBytes is a limit for the garbage collector under which imports and exports run at full speed. It keeps a
-// process under 1 GB, where garbage would otherwise double what is in use.
-const MemoryLimitBytes = 700 << 20
+// process under 1 GB, where garbage would otherwise add much to what is in use.
+const MemoryLimitBytes = 760 << 20
 
 func workers() int { return min(runtime.GOMAXPROCS(0), mostWorkers) }
