@@ -54,7 +54,7 @@ func TestVectorAndPortableKernelsAgree(t *testing.T) {
 		}
 		var rays Rays
 		var segments Segments
-		segments.Set(cornersM[:3], []vec{a, b, cornersM[0]})
+		segments.Set(cornersM, append([]vec{a, b}, cornersM[:len(cornersM)-2]...))
 		var enter, leave lanes
 		stretches := func(seen uint8) map[int][2]float64 {
 			found := map[int][2]float64{}

@@ -5,7 +5,7 @@ import (
 	"math/bits"
 )
 
-// These are the operations that have a vector twin in kernels_amd64.go. Their exported names are in dispatch.go.
+// These are the operations that have vector twins for AVX2 and AVX-512. Their exported names are in dispatch.go.
 
 // corners returns a bit for each corner that is clearly outside the line, and for each that is clearly inside.
 func (p *Polygon) corners(line Line) (outs, ins uint8) {

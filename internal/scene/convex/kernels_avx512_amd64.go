@@ -7,9 +7,9 @@ import "simd/archsimd"
 type wide = archsimd.Float64x8
 
 var (
-	vectors  = archsimd.X86.AVX512()
-	nextLane = [MostCorners]uint64{1, 2, 3, 4, 5, 6, 7, 0}
-	inTurn   = [2 * MostCorners]uint32{8, 0, 9, 1, 10, 2, 11, 3, 12, 4, 13, 5, 14, 6, 15, 7}
+	hasAVX512 = archsimd.X86.AVX512()
+	nextLane  = [MostCorners]uint64{1, 2, 3, 4, 5, 6, 7, 0}
+	inTurn    = [2 * MostCorners]uint32{8, 0, 9, 1, 10, 2, 11, 3, 12, 4, 13, 5, 14, 6, 15, 7}
 	// turned[n][first] lists the corners of a polygon of n from the first on, with the spare lanes.
 	turned [MostCorners + 1][MostCorners][MostCorners]uint64
 	// evenBits moves bit i to bit 2i. bitCounts spares a test for the instruction, which would spill every vector.
@@ -36,17 +36,8 @@ func load(l *lanes) wide  { return archsimd.LoadFloat64x8Array(l) }
 func each(x float64) wide { return archsimd.BroadcastFloat64x8(x) }
 func next(x wide) wide    { return x.Permute(order(&nextLane)) }
 
-func lowestOf(x wide) float64 {
-	four := x.GetLo().Min(x.GetHi())
-	two := four.GetLo().Min(four.GetHi())
-	return two.Min(two.ConcatPermuteScalars(1, 0, two)).GetElem(0)
-}
-
-func highestOf(x wide) float64 {
-	four := x.GetLo().Max(x.GetHi())
-	two := four.GetLo().Max(four.GetHi())
-	return two.Max(two.ConcatPermuteScalars(1, 0, two)).GetElem(0)
-}
+func lowestOf(x wide) float64  { return lowestIn(x.GetLo(), x.GetHi()) }
+func highestOf(x wide) float64 { return highestIn(x.GetLo(), x.GetHi()) }
 
 // affine is a·x + b·y + c.
 func affine(x, y wide, a, b, c float64) wide { return x.MulAdd(each(a), y.MulAdd(each(b), each(c))) }
@@ -58,8 +49,8 @@ func dot(x, y, z wide, by vec) wide {
 // Every kernel ends by clearing the registers' upper halves, without which scalar code runs slowly on Intel cores.
 
 func (p *Polygon) sidesFast(line Line) (out, in bool) {
-	if !vectors {
-		return p.sides(line)
+	if !hasAVX512 {
+		return p.sidesAVX2(line)
 	}
 	slack := each(line.A).Abs().Add(each(line.B).Abs()).Mul(each(Resolution))
 	at := affine(load(&p.u), load(&p.v), line.A, line.B, line.C)
@@ -69,8 +60,8 @@ func (p *Polygon) sidesFast(line Line) (out, in bool) {
 }
 
 func (p *Polygon) splitFast(line Line, inside, outside *Polygon) (out, in bool) {
-	if !vectors {
-		return p.split(line, inside, outside)
+	if !hasAVX512 {
+		return p.splitAVX2(line, inside, outside)
 	}
 	u, v := load(&p.u), load(&p.v)
 	slack, at := each(line.A).Abs().Add(each(line.B).Abs()).Mul(each(Resolution)), affine(u, v, line.A, line.B, line.C)
@@ -119,8 +110,8 @@ func (p *Polygon) gather(u, v, extraU, extraV wide, lanes archsimd.Uint64x8, cou
 }
 
 func (p *Polygon) facingFast(point Point) (facing, inLine uint8) {
-	if !vectors {
-		return p.facing(point)
+	if !hasAVX512 {
+		return p.facingAVX2(point)
 	}
 	u, v := load(&p.u), load(&p.v)
 	stepU, stepV := next(u).Sub(u), next(v).Sub(v)
@@ -132,8 +123,8 @@ func (p *Polygon) facingFast(point Point) (facing, inLine uint8) {
 }
 
 func (p *Polygon) closeFast(first, kept int, point Point) {
-	if !vectors || kept == MostCorners {
-		p.close(first, kept, point)
+	if !hasAVX512 || kept == MostCorners {
+		p.closeAVX2(first, kept, point)
 		return
 	}
 	extra := archsimd.BroadcastUint64x8(MostCorners).Masked(archsimd.Mask64x8FromBits(1 << (kept & 7)))
@@ -143,8 +134,8 @@ func (p *Polygon) closeFast(first, kept int, point Point) {
 }
 
 func (p *Polygon) copyFast(other *Polygon) {
-	if !vectors {
-		*p = *other
+	if !hasAVX512 {
+		p.copyAVX2(other)
 		return
 	}
 	load(&other.u).StoreArray(&p.u)
@@ -154,21 +145,19 @@ func (p *Polygon) copyFast(other *Polygon) {
 }
 
 func (p *Polygon) areaFast() float64 {
-	if !vectors {
-		return p.area()
+	if !hasAVX512 {
+		return p.areaAVX2()
 	}
 	u, v := load(&p.u).Sub(each(p.u[0])), load(&p.v).Sub(each(p.v[0]))
-	twice := u.Mul(next(v)).Sub(v.Mul(next(u)))
-	four := twice.GetLo().Add(twice.GetHi())
-	two := four.GetLo().Add(four.GetHi())
-	sum := two.Add(two.ConcatPermuteScalars(1, 0, two)).GetElem(0)
+	triangles := u.Mul(next(v)).Sub(v.Mul(next(u))).Mul(each(0.5))
+	area := sumOf(triangles.GetLo(), triangles.GetHi())
 	archsimd.ClearAVXUpperBits()
-	return sum / 2
+	return area
 }
 
 func (p *Polygon) againstFast(lines *Lines) (crossing uint8, apart bool) {
-	if !vectors {
-		return p.against(lines)
+	if !hasAVX512 {
+		return p.againstAVX2(lines)
 	}
 	a, b, c := load(&lines.a), load(&lines.b), load(&lines.c)
 	at := func(i int) wide { return a.MulAdd(each(p.u[i]), b.MulAdd(each(p.v[i]), c)) }
@@ -188,8 +177,8 @@ func (p *Polygon) againstFast(lines *Lines) (crossing uint8, apart bool) {
 }
 
 func (p *Polygon) lowestFast(line Line) float64 {
-	if !vectors {
-		return p.lowest(line)
+	if !hasAVX512 {
+		return p.lowestAVX2(line)
 	}
 	lowest := lowestOf(affine(load(&p.u), load(&p.v), line.A, line.B, line.C))
 	archsimd.ClearAVXUpperBits()
@@ -197,8 +186,8 @@ func (p *Polygon) lowestFast(line Line) float64 {
 }
 
 func (p *Polygon) rectFast() Rect {
-	if !vectors {
-		return p.rect()
+	if !hasAVX512 {
+		return p.rectAVX2()
 	}
 	u, v := load(&p.u), load(&p.v)
 	r := Rect{Point{lowestOf(u), lowestOf(v)}, Point{highestOf(u), highestOf(v)}}
@@ -207,8 +196,8 @@ func (p *Polygon) rectFast() Rect {
 }
 
 func (p *Polygon) clipFast(start, end vec, slackM float64) (enter, leave float64) {
-	if !vectors {
-		return p.clip(start, end, slackM)
+	if !hasAVX512 {
+		return p.clipAVX2(start, end, slackM)
 	}
 	var zero wide
 	u, v := load(&p.u), load(&p.v)
@@ -226,8 +215,8 @@ func (p *Polygon) clipFast(start, end vec, slackM float64) (enter, leave float64
 }
 
 func (p *Polygon) castFast(camera *Camera, inverseDepth Line) (lowM, highM vec) {
-	if !vectors {
-		return p.cast(camera, inverseDepth)
+	if !hasAVX512 {
+		return p.castAVX2(camera, inverseDepth)
 	}
 	u, v := load(&p.u), load(&p.v)
 	depth := each(1).Div(affine(u, v, inverseDepth.A, inverseDepth.B, inverseDepth.C).Max(each(1 / horizonM)))
@@ -240,8 +229,8 @@ func (p *Polygon) castFast(camera *Camera, inverseDepth Line) (lowM, highM vec) 
 }
 
 func (p *Polygon) steepestFast(camera *Camera) float64 {
-	if !vectors {
-		return p.steepest(camera)
+	if !hasAVX512 {
+		return p.steepestAVX2(camera)
 	}
 	steepest := highestOf(affine(load(&p.u), load(&p.v), camera.U.Z, camera.V.Z, camera.W.Z).Abs())
 	archsimd.ClearAVXUpperBits()
@@ -249,8 +238,8 @@ func (p *Polygon) steepestFast(camera *Camera) float64 {
 }
 
 func (p *Polygon) raysFast(r *Rays) {
-	if !vectors {
-		p.rays(r)
+	if !hasAVX512 {
+		p.raysAVX2(r)
 		return
 	}
 	u, v := load(&p.u), load(&p.v)
@@ -262,8 +251,8 @@ func (p *Polygon) raysFast(r *Rays) {
 }
 
 func (r *Rays) leastCosineFast(axis vec) float64 {
-	if !vectors {
-		return r.leastCosine(axis)
+	if !hasAVX512 {
+		return r.leastCosineAVX2(axis)
 	}
 	least := lowestOf(dot(load(&r.x), load(&r.y), load(&r.z), axis))
 	archsimd.ClearAVXUpperBits()
@@ -275,8 +264,8 @@ func (l *Loop) offsets(fromM vec) (x, y, z wide) {
 }
 
 func (p *Polygon) clipEachFast(camera *Camera, s *Segments, slackM, slack float64, enters, leaves *lanes) uint8 {
-	if !vectors {
-		return p.clipEach(camera, s, slackM, slack, enters, leaves)
+	if !hasAVX512 {
+		return p.clipEachAVX2(camera, s, slackM, slack, enters, leaves)
 	}
 	dx, dy, dz := s.from.offsets(camera.ApexM)
 	x, y, z := dot(dx, dy, dz, camera.U), dot(dx, dy, dz, camera.V), dot(dx, dy, dz, camera.W)
@@ -302,8 +291,8 @@ func (p *Polygon) clipEachFast(camera *Camera, s *Segments, slackM, slack float6
 }
 
 func (l *Loop) sidesFast(normal vec, offsetM, slackM float64) (below, above bool) {
-	if !vectors {
-		return l.sides(normal, offsetM, slackM)
+	if !hasAVX512 {
+		return l.sidesAVX2(normal, offsetM, slackM)
 	}
 	heightM := dot(load(&l.x), load(&l.y), load(&l.z), normal).Sub(each(offsetM))
 	belows, aboves := heightM.Less(each(slackM).Neg()).ToBits(), heightM.Greater(each(slackM)).ToBits()
@@ -312,8 +301,8 @@ func (l *Loop) sidesFast(normal vec, offsetM, slackM float64) (below, above bool
 }
 
 func (l *Loop) projectFast(camera *Camera, turn float64, lines *Lines) {
-	if !vectors {
-		l.project(camera, turn, lines)
+	if !hasAVX512 {
+		l.projectAVX2(camera, turn, lines)
 		return
 	}
 	dx, dy, dz := l.offsets(camera.ApexM)
