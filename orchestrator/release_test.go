@@ -21,7 +21,7 @@ import (
 
 func released(t *testing.T, name string) string {
 	// Rounding in the vector code tips how a few lit areas are cut up, in the release as now.
-	if name == "lidar" && strings.Contains(cpuClass(), "avx512f") && strings.Contains(runtime.Version(), "simd") {
+	if name == "lidar" && strings.Contains(cpuClass(), "avx2") && strings.Contains(runtime.Version(), "simd") {
 		name += "-avx512"
 	}
 	return filepath.Join(testfiles.Root(t), "testdata/format1-runs", name)

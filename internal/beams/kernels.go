@@ -11,13 +11,13 @@ import (
 	"beamloom/schema"
 )
 
-// The loops over whole channel matrices. kernels_amd64.go replaces them where the CPU has AVX2.
+// kernels_amd64.go replaces all these loops where the CPU has AVX2. The first are over whole channel matrices.
 var multiply, widen, dotRows, compound = multiplyPortable, widenPortable, dotRowsPortable, compoundPortable
 
-// The loops over an array's elements and a link's terms, which have twins for AVX-512.
+// The loops over an array's elements and a link's terms.
 var sampleFront, formWave, sumOfTriples = sampleFrontPortable, formWavePortable, sumOfTriplesPortable
 
-// The loops over a link's paths. Their twins for AVX-512 round as they do, so a label set's fingerprint is the same with both.
+// The loops over a link's paths. Their vector twins round as they do, so a label set's fingerprint is the same with both.
 var (
 	timesSeries, formPulses, sumRows          = timesSeriesPortable, formPulsesPortable, sumRowsPortable
 	measureGains, narrowProducts, dotRealRows = measureGainsPortable, narrowProductsPortable, dotRealRowsPortable
@@ -27,7 +27,7 @@ var (
 const realBlock = 4
 
 // elementBlock divides the length of the slices that sampleFront and formWave take.
-const elementBlock = 8
+const elementBlock = 4
 
 func roundUp(count, block int) int { return (count + block - 1) / block * block }
 

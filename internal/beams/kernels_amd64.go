@@ -4,6 +4,7 @@ package beams
 
 import (
 	"simd/archsimd"
+	"unsafe"
 
 	"beamloom/internal/formats/numpy"
 )
@@ -11,9 +12,12 @@ import (
 func init() {
 	if archsimd.X86.AVX2() && archsimd.X86.FMA() {
 		multiply, widen, dotRows, compound = multiplyVectors, widenVectors, dotRowsVectors, compoundVectors
+		sampleFront, formWave, sumOfTriples = sampleFrontVectors, formWaveVectors, sumOfTriplesVectors
+		timesSeries, formPulses, sumRows = timesSeriesVectors, formPulsesVectors, sumRowsVectors
+		measureGains, narrowProducts, dotRealRows = measureGainsVectors, narrowProductsVectors, dotRealRowsVectors
 	}
 	if archsimd.X86.AVX512() {
-		useAVX512()
+		multiply = multiplyWide
 	}
 }
 
@@ -35,37 +39,47 @@ func multiplyVectors(product, left, right []complex64, inner, columns int) {
 
 const mostInner = 32
 
+// timesJ multiplies four complex numbers by j.
+func timesJ(z archsimd.Float32x8) archsimd.Float32x8 {
+	return z.ConcatPermuteScalarsGrouped(1, 0, 3, 2, z).Mul(archsimd.LoadFloat32x8(realSigns[:]))
+}
+
 // multiplyPart takes the first inner columns of left, whose rows are stride apart.
 func multiplyPart(product, left, right []complex64, inner, stride, columns int, adds bool) {
-	const block = columnBlock
-	var storage [mostInner][2][block]complex64
+	const block = columnBlock / 2
+	var storage [2 * mostInner][2]archsimd.Float32x8 // a part of right, with each row followed by j times it
+	rows, factors := len(product)/columns, parts[float32](left)
 	for first := 0; first < columns; first += block {
 		for i := range inner {
-			for j, z := range right[i*columns+first:][:block] {
-				storage[i][0][j], storage[i][1][j] = z, complex(-imag(z), real(z))
-			}
+			z := parts[float32](right[i*columns+first:][:block])
+			a, b := archsimd.LoadFloat32x8(z), archsimd.LoadFloat32x8(z[8:])
+			storage[2*i][0], storage[2*i][1], storage[2*i+1][0], storage[2*i+1][1] = a, b, timesJ(a), timesJ(b)
 		}
-		factors := parts[float32](left)
-		for row := first; row < len(product); row += columns {
-			out := (*[2 * block]float32)(parts[float32](product[row:][:block]))
-			var s0, s1, s2, s3 archsimd.Float32x8
+		// Four rows give eight sums, which keep the multipliers busy. Where the rows run out, the last is taken again.
+		for row := 0; row < rows; row += 4 {
+			row1, row2, row3 := min(row+1, rows-1), min(row+2, rows-1), min(row+3, rows-1)
+			out := func(row int) *[2]archsimd.Float32x8 {
+				return (*[2]archsimd.Float32x8)(unsafe.Pointer((*[block]complex64)(product[row*columns+first:])))
+			}
+			out0, out1, out2, out3 := out(row), out(row1), out(row2), out(row3)
+			var a0, b0, a1, b1, a2, b2, a3, b3 archsimd.Float32x8
 			if adds {
-				s0, s1 = archsimd.LoadFloat32x8(out[0:]), archsimd.LoadFloat32x8(out[8:])
-				s2, s3 = archsimd.LoadFloat32x8(out[16:]), archsimd.LoadFloat32x8(out[24:])
+				a0, b0, a1, b1, a2, b2, a3, b3 = out0[0], out0[1], out1[0], out1[1], out2[0], out2[1], out3[0], out3[1]
 			}
-			for i, factor := range factors[:2*inner] {
-				by, z := archsimd.BroadcastFloat32x8(factor), (*[2 * block]float32)(parts[float32](storage[i>>1%mostInner][i&1][:]))
-				s0, s1 = by.MulAdd(archsimd.LoadFloat32x8(z[0:]), s0), by.MulAdd(archsimd.LoadFloat32x8(z[8:]), s1)
-				s2, s3 = by.MulAdd(archsimd.LoadFloat32x8(z[16:]), s2), by.MulAdd(archsimd.LoadFloat32x8(z[24:]), s3)
+			part := storage[:2*inner]
+			left0, left1 := factors[2*row*stride:][:len(part)], factors[2*row1*stride:][:len(part)]
+			left2, left3 := factors[2*row2*stride:][:len(part)], factors[2*row3*stride:][:len(part)]
+			for i := range part {
+				a, b := part[i][0], part[i][1]
+				by0, by1 := archsimd.BroadcastFloat32x8(left0[i]), archsimd.BroadcastFloat32x8(left1[i])
+				by2, by3 := archsimd.BroadcastFloat32x8(left2[i]), archsimd.BroadcastFloat32x8(left3[i])
+				a0, b0, a1, b1 = by0.MulAdd(a, a0), by0.MulAdd(b, b0), by1.MulAdd(a, a1), by1.MulAdd(b, b1)
+				a2, b2, a3, b3 = by2.MulAdd(a, a2), by2.MulAdd(b, b2), by3.MulAdd(a, a3), by3.MulAdd(b, b3)
 			}
-			s0.Store(out[0:])
-			s1.Store(out[8:])
-			s2.Store(out[16:])
-			s3.Store(out[24:])
-			factors = factors[min(2*stride, len(factors)):]
+			out0[0], out0[1], out1[0], out1[1], out2[0], out2[1], out3[0], out3[1] = a0, b0, a1, b1, a2, b2, a3, b3
 		}
-		archsimd.ClearAVXUpperBits()
 	}
+	archsimd.ClearAVXUpperBits()
 }
 
 func widenVectors(to []complex128, from []complex64) {
@@ -152,4 +166,7 @@ func powers(z []float32) archsimd.Float64x4 {
 	return squares.GetLo().ConcatAddPairs(squares.GetHi()).ConvertToFloat64()
 }
 
-func load(values []float64) archsimd.Float64x4 { return archsimd.LoadFloat64x4(values) }
+type doubles = archsimd.Float64x4
+
+func load(values []float64) doubles { return archsimd.LoadFloat64x4(values) }
+func eachDouble(x float64) doubles  { return archsimd.BroadcastFloat64x4(x) }

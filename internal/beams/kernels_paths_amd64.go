@@ -11,44 +11,43 @@ import (
 
 // Nothing here fuses a product with a sum, since the portable twins do not.
 
-var evenLanes, oddLanes = [8]uint64{0, 2, 4, 6, 8, 10, 12, 14}, [8]uint64{1, 3, 5, 7, 9, 11, 13, 15}
+// apart returns the real and the imaginary parts of four complex numbers.
+func apart(z *[8]float64) (re, im doubles) {
+	low, high := load(z[:4]), load(z[4:])
+	even, odd := low.ConcatPermute128Scalars(0, 2, high), low.ConcatPermute128Scalars(1, 3, high)
+	return even.ConcatPermuteScalarsGrouped(0, 2, odd), even.ConcatPermuteScalarsGrouped(1, 3, odd)
+}
 
-// inTurn puts eight real parts and eight imaginary ones together again.
-var inTurn = [2][8]uint64{{0, 8, 1, 9, 2, 10, 3, 11}, {4, 12, 5, 13, 6, 14, 7, 15}}
-
-func order(lanes *[8]uint64) archsimd.Uint64x8 { return archsimd.LoadUint64x8Array(lanes) }
-
-// apart returns the real and the imaginary parts of eight complex numbers.
-func apart(z *[16]float64) (re, im doubles) {
-	low, high := archsimd.LoadFloat64x8(z[:8]), archsimd.LoadFloat64x8(z[8:])
-	return low.ConcatPermute(high, order(&evenLanes)), low.ConcatPermute(high, order(&oddLanes))
+func storeTogether(z *[8]float64, re, im doubles) {
+	even, odd := re.ConcatPermuteScalarsGrouped(0, 2, im), re.ConcatPermuteScalarsGrouped(1, 3, im)
+	even.ConcatPermute128Scalars(0, 2, odd).Store(z[:4])
+	even.ConcatPermute128Scalars(1, 3, odd).Store(z[4:])
 }
 
 func times(a, b, c, d doubles) (re, im doubles) {
 	return a.Mul(c).Sub(b.Mul(d)), a.Mul(d).Add(b.Mul(c))
 }
 
-func timesSeriesWide(products, steps, spans []complex128, step, span complex128, count int) {
+func timesSeriesVectors(products, steps, spans []complex128, step, span complex128, count int) {
 	var storage [32]int
-	whole, unclosed := len(products)&^7, storage[:0]
+	whole, unclosed := len(products)&^3, storage[:0]
 	productParts, stepParts, spanParts := parts[float64](products), parts[float64](steps), parts[float64](spans)
-	for i := 0; i < whole; i += 8 {
+	by := [...]float64{real(step), imag(step), real(span), imag(span)}
+	for i := 0; i < whole; i += 4 {
 		one := eachDouble(1)
-		re, im := apart((*[16]float64)(stepParts[2*i:]))
-		gapRe, gapIm := times(re, im, eachDouble(real(step)), eachDouble(imag(step)))
+		re, im := apart((*[8]float64)(stepParts[2*i:]))
+		gapRe, gapIm := times(re, im, eachDouble(by[0]), eachDouble(by[1]))
 		gapRe = gapRe.Sub(one)
 		gap := gapRe.Mul(gapRe).Add(gapIm.Mul(gapIm))
-		re, im = apart((*[16]float64)(spanParts[2*i:]))
-		re, im = times(re, im, eachDouble(real(span)), eachDouble(imag(span)))
+		re, im = apart((*[8]float64)(spanParts[2*i:]))
+		re, im = times(re, im, eachDouble(by[2]), eachDouble(by[3]))
 		re, im = times(re.Sub(one), im, gapRe, gapIm.Neg())
 		closed, perGap := gap.Greater(eachDouble(leastGap)), one.Div(gap)
-		out := (*[16]float64)(productParts[2*i:])
+		out := (*[8]float64)(productParts[2*i:])
 		oldRe, oldIm := apart(out)
 		re, im = times(oldRe, oldIm, re.Mul(perGap), im.Mul(perGap))
-		re, im = re.IfElse(closed, oldRe), im.IfElse(closed, oldIm)
-		re.ConcatPermute(im, order(&inTurn[0])).Store(out[:8])
-		re.ConcatPermute(im, order(&inTurn[1])).Store(out[8:])
-		for left := ^closed.ToBits(); left != 0; left &= left - 1 {
+		storeTogether(out, re.IfElse(closed, oldRe), im.IfElse(closed, oldIm))
+		for left := closed.ToBits() ^ 0b1111; left != 0; left &= left - 1 {
 			unclosed = append(unclosed, i+bits.TrailingZeros8(left))
 		}
 	}
@@ -73,28 +72,33 @@ func timesSummedSeries(products, steps []complex128, places []int, step complex1
 		ratio := steps[at] * step
 		res[i], ims[i] = real(ratio), imag(ratio)
 	}
-	var re, im doubles
-	ratioRe, ratioIm, one := archsimd.LoadFloat64x8Array(&res), archsimd.LoadFloat64x8Array(&ims), eachDouble(1)
+	// The two halves do not wait for each other.
+	var re0, im0, re1, im1 doubles
+	ratioRe0, ratioIm0, ratioRe1, ratioIm1, one := load(res[:4]), load(ims[:4]), load(res[4:]), load(ims[4:]), eachDouble(1)
 	for range count {
-		re, im = times(re, im, ratioRe, ratioIm)
-		re = re.Add(one)
+		re0, im0 = times(re0, im0, ratioRe0, ratioIm0)
+		re1, im1 = times(re1, im1, ratioRe1, ratioIm1)
+		re0, re1 = re0.Add(one), re1.Add(one)
 	}
-	re.StoreArray(&res)
-	im.StoreArray(&ims)
+	re0.Store(res[:4])
+	im0.Store(ims[:4])
+	re1.Store(res[4:])
+	im1.Store(ims[4:])
 	archsimd.ClearAVXUpperBits()
 	for i, at := range places {
 		products[at] *= complex(res[i], ims[i])
 	}
 }
 
-// formPulsesWide takes eight paths at a time, and leaves to addPulse those that have a tap on a singular point.
-func formPulsesWide(taps, delays []float64, rollOff float64, count int) {
-	const block, mostTaps = 8, 64
+// formPulsesVectors takes four paths at a time, and leaves to addPulse those that have a tap on a singular point.
+func formPulsesVectors(taps, delays []float64, rollOff float64, count int) {
+	const block, mostTaps = 4, 64
 	if len(delays) < block || len(taps) > mostTaps*len(delays) {
 		formPulsesPortable(taps, delays, rollOff, count)
 		return
 	}
 	size, turn := len(taps)/len(delays), phasor(math.Pi*rollOff)
+	pulse := [...]float64{2 * rollOff, real(turn), imag(turn)}
 	var sums [mostTaps][block]float64
 	for first := 0; first < len(delays); first += block {
 		first := min(first, len(delays)-block)
@@ -104,16 +108,17 @@ func formPulsesWide(taps, delays []float64, rollOff float64, count int) {
 			sines[i], windowsRe[i], windowsIm[i] = sine, real(window), imag(window)
 		}
 		clear(sums[:size])
-		delay, sine := archsimd.LoadFloat64x8(delays[first:]), archsimd.LoadFloat64x8Array(&sines)
-		re, im := archsimd.LoadFloat64x8Array(&windowsRe), archsimd.LoadFloat64x8Array(&windowsIm)
+		delay, sine := load(delays[first:]), archsimd.LoadFloat64x4Array(&sines)
+		re, im := archsimd.LoadFloat64x4Array(&windowsRe), archsimd.LoadFloat64x4Array(&windowsIm)
 		var singular uint8
+		var tap doubles
 		for n, slot := 0, 0; n < count; n++ {
-			t := eachDouble(float64(n)).Sub(delay)
-			edge := eachDouble(1).Sub(eachDouble(2 * rollOff).Mul(t.Abs()))
+			t := tap.Sub(delay)
+			edge := eachDouble(1).Sub(eachDouble(pulse[0]).Mul(t.Abs()))
 			singular |= t.Equal(doubles{}).Or(edge.Abs().Less(eachDouble(leastEdge))).ToBits()
-			sine.Mul(re).Div(t.Mul(edge).Mul(eachDouble(2).Sub(edge))).Add(archsimd.LoadFloat64x8Array(&sums[slot])).StoreArray(&sums[slot])
-			sine = sine.Neg()
-			re, im = times(re, im, eachDouble(real(turn)), eachDouble(imag(turn)))
+			sine.Mul(re).Div(t.Mul(edge).Mul(eachDouble(2).Sub(edge))).Add(archsimd.LoadFloat64x4Array(&sums[slot])).StoreArray(&sums[slot])
+			sine, tap = sine.Neg(), tap.Add(eachDouble(1))
+			re, im = times(re, im, eachDouble(pulse[1]), eachDouble(pulse[2]))
 			slot++
 			if slot == size {
 				slot = 0
@@ -132,64 +137,66 @@ func formPulsesWide(taps, delays []float64, rollOff float64, count int) {
 	}
 }
 
-var realSignsOfDoubles = [8]float64{-1, 1, -1, 1, -1, 1, -1, 1}
+var realSignsOfDoubles = [4]float64{-1, 1, -1, 1}
 
-// scaled multiplies four complex numbers by one, whose imaginary part has realSignsOfDoubles.
+// scaled multiplies two complex numbers by one, whose imaginary part has realSignsOfDoubles.
 func scaled(z, re, im doubles) doubles {
 	return z.Mul(re).Add(z.ConcatPermuteScalarsGrouped(1, 0, z).Mul(im))
 }
 
-// sumRowsWide takes sixteen columns at a time.
-func sumRowsWide(sums, a, b, matrix []complex128) {
-	if len(sums)%columnBlock != 0 {
+// sumRowsVectors takes eight columns at a time.
+func sumRowsVectors(sums, a, b, matrix []complex128) {
+	const block = 8
+	if len(sums)%block != 0 {
 		sumRowsPortable(sums, a, b, matrix)
 		return
 	}
 	values, b := parts[float64](matrix), b[:len(a)]
-	for first := 0; first < len(sums); first += columnBlock {
+	for first := 0; first < len(sums); first += block {
 		var s0, s1, s2, s3 doubles
-		signs := archsimd.LoadFloat64x8Array(&realSignsOfDoubles)
+		signs := archsimd.LoadFloat64x4Array(&realSignsOfDoubles)
 		for i := range a {
-			factor, row := a[i]*b[i], (*[2 * columnBlock]float64)(values[2*(i*len(sums)+first):])
-			re, im := eachDouble(real(factor)), eachDouble(imag(factor)).Mul(signs)
-			s0, s1 = s0.Add(scaled(archsimd.LoadFloat64x8(row[0:]), re, im)), s1.Add(scaled(archsimd.LoadFloat64x8(row[8:]), re, im))
-			s2, s3 = s2.Add(scaled(archsimd.LoadFloat64x8(row[16:]), re, im)), s3.Add(scaled(archsimd.LoadFloat64x8(row[24:]), re, im))
+			own, row := archsimd.LoadFloat64x2(parts[float64](a[i:i+1])), (*[2 * block]float64)(values[2*(i*len(sums)+first):])
+			factor := scaled(doubles{}.SetLo(own).SetHi(own), eachDouble(real(b[i])), eachDouble(imag(b[i])).Mul(signs))
+			re, im := factor.ConcatPermuteScalarsGrouped(0, 0, factor), factor.ConcatPermuteScalarsGrouped(1, 1, factor).Mul(signs)
+			s0, s1 = s0.Add(scaled(load(row[0:]), re, im)), s1.Add(scaled(load(row[4:]), re, im))
+			s2, s3 = s2.Add(scaled(load(row[8:]), re, im)), s3.Add(scaled(load(row[12:]), re, im))
 		}
-		out := (*[2 * columnBlock]float64)(parts[float64](sums[first:]))
+		out := (*[2 * block]float64)(parts[float64](sums[first:]))
 		s0.Store(out[0:])
-		s1.Store(out[8:])
-		s2.Store(out[16:])
-		s3.Store(out[24:])
+		s1.Store(out[4:])
+		s2.Store(out[8:])
+		s3.Store(out[12:])
 	}
 	archsimd.ClearAVXUpperBits()
 }
 
-func measureGainsWide(magnitudes, peaks []float64, gains []complex128, strengths []float64) {
-	whole, values := len(gains)&^7, parts[float64](gains)
-	for i := 0; i < whole; i += 8 {
-		re, im := apart((*[16]float64)(values[2*i:]))
-		magnitude := re.Mul(re).Add(im.Mul(im)).Mul(archsimd.LoadFloat64x8(strengths[i:])).Sqrt()
+func measureGainsVectors(magnitudes, peaks []float64, gains []complex128, strengths []float64) {
+	whole, values := len(gains)&^3, parts[float64](gains)
+	for i := 0; i < whole; i += 4 {
+		re, im := apart((*[8]float64)(values[2*i:]))
+		magnitude := re.Mul(re).Add(im.Mul(im)).Mul(load(strengths[i:])).Sqrt()
 		magnitude.Store(magnitudes[i:])
-		magnitude.Max(archsimd.LoadFloat64x8(peaks[i:])).Store(peaks[i:])
+		magnitude.Max(load(peaks[i:])).Store(peaks[i:])
 	}
 	archsimd.ClearAVXUpperBits()
 	measureGainsPortable(magnitudes[whole:], peaks[whole:], gains[whole:], strengths[whole:])
 }
 
-func narrowProductsWide(products []complex64, a, b []complex128) {
-	whole, out, as, bs := len(products)&^3, parts[float32](products), parts[float64](a), parts[float64](b)
-	signs := archsimd.LoadFloat64x8Array(&realSignsOfDoubles)
-	for i := 0; i < 2*whole; i += 8 {
-		x, y := archsimd.LoadFloat64x8(as[i:i+8]), archsimd.LoadFloat64x8(bs[i:i+8])
+func narrowProductsVectors(products []complex64, a, b []complex128) {
+	whole, out, as, bs := len(products)&^1, parts[float32](products), parts[float64](a), parts[float64](b)
+	signs := archsimd.LoadFloat64x4Array(&realSignsOfDoubles)
+	for i := 0; i < 2*whole; i += 4 {
+		x, y := load(as[i:i+4]), load(bs[i:i+4])
 		turned := y.ConcatPermuteScalarsGrouped(1, 0, y).Mul(signs)
-		x.ConcatPermuteScalarsGrouped(0, 0, x).Mul(y).Add(x.ConcatPermuteScalarsGrouped(1, 1, x).Mul(turned)).ConvertToFloat32().Store(out[i : i+8])
+		x.ConcatPermuteScalarsGrouped(0, 0, x).Mul(y).Add(x.ConcatPermuteScalarsGrouped(1, 1, x).Mul(turned)).ConvertToFloat32().Store(out[i : i+4])
 	}
 	archsimd.ClearAVXUpperBits()
 	narrowProductsPortable(products[whole:], a[whole:], b[whole:])
 }
 
-// dotRealRowsWide takes four rows at a time. Like floats.Dot, it keeps four sums for each.
-func dotRealRowsWide(dots, vector, matrix []float64) {
+// dotRealRowsVectors takes four rows at a time. Like floats.Dot, it keeps four sums for each.
+func dotRealRowsVectors(dots, vector, matrix []float64) {
 	size, row := len(vector), 0
 	for ; size%realBlock == 0 && row+4 <= len(dots); row += 4 {
 		row0, row1, row2, row3 := matrix[row*size:][:size], matrix[(row+1)*size:][:size], matrix[(row+2)*size:][:size], matrix[(row+3)*size:][:size]

@@ -117,7 +117,7 @@ func TestVectorKernelsAgreeWithThePortableOnes(t *testing.T) {
 }
 
 func TestTheLoopsOverElementsAgreeWithTheirPortableTwins(t *testing.T) {
-	const count = 3 * elementBlock
+	const count = 6 * elementBlock
 	random := schema.Random(1, "elements")
 	var placesM [3][]float64
 	for i := range 3 * count {

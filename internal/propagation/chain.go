@@ -113,7 +113,7 @@ func (o *opening) gather(q int, t *term, last *opening, sides *[4]float64, coupl
 	}
 }
 
-// blur has a twin for AVX-512.
+// blur has a vector twin.
 var blur = blurPortable
 
 // blurPortable sums at each place the fields of all nodes, each times a Gaussian about its own place times its term's pull.

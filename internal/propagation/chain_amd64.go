@@ -5,30 +5,40 @@ package propagation
 import "simd/archsimd"
 
 func init() {
-	if archsimd.X86.AVX512() {
-		blur = blurWide
+	if archsimd.X86.AVX2() && archsimd.X86.FMA() {
+		blur = blurVectors
 	}
 }
 
-func blurWide(sums *[nodesPerTerm]phasor, places *[nodesPerTerm]float64, last *opening, pulls *[4]float64, perVariance float64) {
-	const lanes = 8
+func blurVectors(sums *[nodesPerTerm]phasor, places *[nodesPerTerm]float64, last *opening, pulls *[4]float64, perVariance float64) {
+	const lanes = 4
 	var parts [6][nodesPerTerm]float64
+	var shares [4][nodesPerTerm]archsimd.Float64x4
+	perSixteenth := splat(perVariance).Mul(splat(1. / -16))
 	for first := 0; first < nodesPerTerm; first += lanes {
-		var reX, reY, reZ, imX, imY, imZ archsimd.Float64x8
-		place, one := archsimd.LoadFloat64x8(places[first:]), splat(1)
-		for p, pull := range pulls {
+		place, one := archsimd.LoadFloat64x4(places[first:]), splat(1)
+		for p := range pulls {
 			for m := range nodesPerTerm {
-				off, e := place.Sub(splat(pull*last.places[p][m])), &last.fields[p][m]
-				y := off.Mul(off).Mul(splat(perVariance / -16))
+				off := place.Sub(splat(pulls[p]).Mul(splat(last.places[p][m])))
+				y := off.Mul(off).Mul(perSixteenth)
 				share := y.MulAdd(splat(1./120), splat(1./24)).MulAdd(y, splat(1./6)).MulAdd(y, splat(1./2)).MulAdd(y, one).MulAdd(y, one)
-				share = squared(squared(squared(squared(share.Masked(y.Greater(splat(negligibleDecay / -16.)))))))
+				shares[p][m] = squared(squared(squared(squared(share.Masked(y.Greater(splat(negligibleDecay / -16.)))))))
+			}
+		}
+		var reX, reY, reZ, imX, imY, imZ archsimd.Float64x4
+		for p := range pulls {
+			for m := range nodesPerTerm {
+				share, e := shares[p][m], &last.fields[p][m]
 				reX, reY, reZ = splat(e.re.X).MulAdd(share, reX), splat(e.re.Y).MulAdd(share, reY), splat(e.re.Z).MulAdd(share, reZ)
 				imX, imY, imZ = splat(e.im.X).MulAdd(share, imX), splat(e.im.Y).MulAdd(share, imY), splat(e.im.Z).MulAdd(share, imZ)
 			}
 		}
-		for i, part := range [6]archsimd.Float64x8{reX, reY, reZ, imX, imY, imZ} {
-			part.Store(parts[i][first:])
-		}
+		reX.Store(parts[0][first:])
+		reY.Store(parts[1][first:])
+		reZ.Store(parts[2][first:])
+		imX.Store(parts[3][first:])
+		imY.Store(parts[4][first:])
+		imZ.Store(parts[5][first:])
 	}
 	archsimd.ClearAVXUpperBits()
 	for n := range sums {
@@ -36,6 +46,6 @@ func blurWide(sums *[nodesPerTerm]phasor, places *[nodesPerTerm]float64, last *o
 	}
 }
 
-func splat(x float64) archsimd.Float64x8 { return archsimd.BroadcastFloat64x8(x) }
+func splat(x float64) archsimd.Float64x4 { return archsimd.BroadcastFloat64x4(x) }
 
-func squared(x archsimd.Float64x8) archsimd.Float64x8 { return x.Mul(x) }
+func squared(x archsimd.Float64x4) archsimd.Float64x4 { return x.Mul(x) }

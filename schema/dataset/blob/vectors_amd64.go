@@ -9,8 +9,11 @@ import (
 )
 
 func init() {
+	if archsimd.X86.AVX2() {
+		subtract, adler = subtractVectors, adlerVectors
+	}
 	if archsimd.X86.AVX512() {
-		findEntries, subtract, adler = findEntriesWide, subtractWide, adlerWide
+		findEntries = findEntriesWide
 	}
 }
 
@@ -54,19 +57,19 @@ func findEntriesWide(e *entries, c *columns, rangesM []float32) {
 	e.places, e.values = places[:count], values[:count]
 }
 
-func subtractWide(differences, from, taken []byte) {
-	const size = 4 * lanes
+func subtractVectors(differences, from, taken []byte) {
+	const size = 32
 	for ; len(differences) >= size; differences, from, taken = differences[size:], from[size:], taken[size:] {
-		archsimd.LoadUint8x64(from).Sub(archsimd.LoadUint8x64(taken)).Store(differences)
+		archsimd.LoadUint8x32(from).Sub(archsimd.LoadUint8x32(taken)).Store(differences)
 	}
 	archsimd.ClearAVXUpperBits()
 	subtractPortable(differences, from, taken)
 }
 
-// adlerWide is RFC 1950's checksum: 1 plus the bytes' sum, and the sum of that after each byte. So a byte counts in the
+// adlerVectors is RFC 1950's checksum: 1 plus the bytes' sum, and the sum of that after each byte. So a byte counts in the
 // second once for itself and for each later one, be that in its own vector or in another.
-func adlerWide(data []byte) uint32 {
-	const size, modulus, mostVectors = 4 * lanes, 65521, 1024 // which keeps a lane's sum within 31 bits
+func adlerVectors(data []byte) uint32 {
+	const size, modulus, mostVectors = 32, 65521, 1024 // which keeps a lane's sum within 31 bits
 	var countsInVector [size]int8
 	for i := range countsInVector {
 		countsInVector[i] = int8(size - i)
@@ -74,16 +77,16 @@ func adlerWide(data []byte) uint32 {
 	first, second := uint64(1), uint64(0)
 	for len(data) >= size {
 		vectors := min(len(data)/size, mostVectors)
-		counts, ones := archsimd.LoadInt8x64Array(&countsInVector), archsimd.BroadcastInt16x32(1)
-		var sum, earlier archsimd.Uint64x8
-		var counted archsimd.Int32x16
+		counts, ones := archsimd.LoadInt8x32Array(&countsInVector), archsimd.BroadcastInt16x16(1)
+		var sum, earlier archsimd.Uint64x4
+		var counted archsimd.Int32x8
 		for at := range vectors {
-			bytes := archsimd.LoadUint8x64(data[at*size:])
-			earlier, sum = earlier.Add(sum), sum.Add(bytes.SumOf8AbsDiff(archsimd.Uint8x64{}))
+			bytes := archsimd.LoadUint8x32(data[at*size:])
+			earlier, sum = earlier.Add(sum), sum.Add(bytes.SumOf8AbsDiff(archsimd.Uint8x32{}))
 			counted = counted.Add(bytes.DotProductPairsSaturated(counts).DotProductPairs(ones))
 		}
-		var sums, earliers [lanes / 2]uint64
-		var counteds [lanes]int32
+		var sums, earliers [size / 8]uint64
+		var counteds [size / 4]int32
 		sum.StoreArray(&sums)
 		earlier.StoreArray(&earliers)
 		counted.StoreArray(&counteds)
