@@ -204,7 +204,7 @@ func (s *search) openings(r *route, i int) (before, own vec) {
 	before = a.wedge.Direction.Cross(a.out).Scale(1 / a.sinCone)
 	for _, stop := range r.stops[a.stop+1 : b.stop] {
 		if stop.kind == schema.Reflection {
-			before = s.moment.Face(stop.face).MirrorDirection(before)
+			before = stop.plane(s.moment).MirrorDirection(before)
 		}
 	}
 	return before, b.in.Cross(b.wedge.Direction).Scale(1 / b.sinCone)
@@ -229,7 +229,7 @@ func (s *search) skipping(r *route, i int) float64 {
 	along := middle.wedge.Direction.AddScaled(middle.out, -middle.wedge.Direction.Dot(middle.out))
 	for _, stop := range r.stops[middle.stop+1 : r.bends[i].stop] {
 		if stop.kind == schema.Reflection {
-			along = s.moment.Face(stop.face).MirrorDirection(along)
+			along = stop.plane(s.moment).MirrorDirection(along)
 		}
 	}
 	coupling := r.nearness(i-1) * r.nearness(i) * first.Dot(middle.wedge.Direction) * last.Dot(along) / (middle.sinCone * middle.sinCone)

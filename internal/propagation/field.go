@@ -48,9 +48,9 @@ func (s *search) carry(r *route, stops []stop) (phasor, vec) {
 // carryOn is carry for fields that are already under way along one ray.
 func (s *search) carryOn(fields []phasor, direction vec, r *route, stops []stop) vec {
 	for i := range stops {
-		stop, face := &stops[i], s.moment.Face(stops[i].face)
+		stop, face, normal := &stops[i], s.moment.Face(stops[i].face), stops[i].plane(s.moment).Normal
 		var coefficients material.Polarized
-		switch cosine := math.Abs(direction.Dot(face.Normal)); stop.kind {
+		switch cosine := math.Abs(direction.Dot(normal)); stop.kind {
 		case schema.Reflection:
 			coefficients = s.reflection(face.Material, cosine)
 		case schema.Transmission:
@@ -59,7 +59,7 @@ func (s *search) carryOn(fields []phasor, direction vec, r *route, stops []stop)
 		for p := range fields {
 			switch stop.kind {
 			case schema.Reflection, schema.Transmission:
-				fields[p] = fields[p].turned(direction, stop.onward, face.Normal, coefficients)
+				fields[p] = fields[p].turned(direction, stop.onward, normal, coefficients)
 			case schema.Diffraction:
 				fields[p] = s.diffract(fields[p], direction, stop.onward, r, stop.wedge)
 			}

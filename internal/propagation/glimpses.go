@@ -24,6 +24,16 @@ type glimpsedEdge struct {
 	faces [2]int32
 }
 
+// before is the way to the edge.
+func (e *glimpsedEdge) before() (w way) {
+	for _, face := range e.faces {
+		if face >= 0 {
+			w.add(schema.Reflection, face)
+		}
+	}
+	return w
+}
+
 // placeGlimpses lists the edges of detail that the transmitter may light, straight or by a glimpse.
 func (src *source) placeGlimpses(moment *scene.Moment) {
 	var all []glimpse
@@ -52,6 +62,9 @@ func (src *source) placeGlimpses(moment *scene.Moment) {
 
 // glimpse notes the edges of the face that a ray meets next.
 func (s *search) glimpse(r *ray, face int32) {
+	if r.count == 0 {
+		s.metFirst[face] = true
+	}
 	if r.transmissions > 0 || r.count == 0 || r.count > 2 || s.settings.Diffractions == 0 {
 		return
 	}
@@ -76,13 +89,8 @@ func (s *search) tryGlimpses(roots [2]*tube) {
 		if !s.isStrongFrom(rxM, 1, &lit.litEdge, s.floor) {
 			continue
 		}
-		var w way
-		for _, face := range lit.faces {
-			if face >= 0 {
-				w.add(schema.Reflection, face)
-			}
-		}
-		for range reaims {
+		w := lit.before()
+		for aim := range reaims {
 			tubes := roots
 			for stop, face := range w.parts[:w.count] {
 				tubes[fromTx] = s.continued(stop, tubes[fromTx], face, false)
@@ -90,7 +98,7 @@ func (s *search) tryGlimpses(roots [2]*tube) {
 			if !r.diffracted(s, tubes, lit.wedge) || !s.moment.Clear(r.stops[w.count].pointM, rxM) {
 				break
 			}
-			if r.mayLieOnFaces(s.moment) {
+			if r.mayLieOnFaces(s.moment) || aim == reaims-1 { // the last may still lie on a mean plane
 				s.consider()
 				break
 			}

@@ -25,7 +25,7 @@ func (s *search) addGrazedEdges() {
 		s.waiting = s.waiting[:0]
 		// Without an edge, the tubes have done this already.
 		if spare := parent.power / (s.floorAt(parent.lengthM) * s.unitPower); spare > leastGrazedLoss && (parent.edges > 0 || s.detailed || s.thrifty) &&
-			s.route.follow(s, &parent.way) {
+			s.followLead(&parent) {
 			s.waitOnPartners(&parent, spare)
 		}
 		for i := 0; i < min(len(s.waiting), mostDetourTries); i++ {
@@ -34,6 +34,14 @@ func (s *search) addGrazedEdges() {
 			}
 		}
 	}
+}
+
+func (s *search) followLead(l *lead) bool {
+	solved := s.route.follow(s, &l.way)
+	if solved && l.smoothed {
+		_, solved = s.smooth()
+	}
+	return solved
 }
 
 // waitOnPartners serves a solved lead whose power is spare times what a path needs.

@@ -1,6 +1,7 @@
 package propagation
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -49,13 +50,15 @@ type find struct {
 type launcher struct {
 	finds    map[find]struct{}
 	glimpses map[glimpse]struct{}
+	glances  []glance
+	metFirst []bool // by face
 }
 
 // ray is a launched ray after some faces.
 type ray struct {
 	way
-	atM, direction vec
-	lengthM        float64
+	atM, direction, departure vec
+	lengthM                   float64
 	// field bounds what the faces have left of it.
 	field                      float64
 	reflections, transmissions int
@@ -65,7 +68,7 @@ type ray struct {
 // launch returns the ways that touch detail, for each link.
 func (src *source) launch(ctx context.Context) ([][]way, error) {
 	for _, s := range src.searches {
-		s.finds, s.glimpses = map[find]struct{}{}, map[glimpse]struct{}{}
+		s.launcher = launcher{finds: map[find]struct{}{}, glimpses: map[glimpse]struct{}{}, metFirst: make([]bool, s.moment.FaceCount())}
 	}
 	const cellsAtOnce = 64
 	round := func(work func(s *search, cell int)) error {
@@ -93,17 +96,28 @@ func (src *source) launch(ctx context.Context) ([][]way, error) {
 
 	if first := src.searches[0]; first.settings.Diffractions > 0 {
 		src.placeGlimpses(first.moment)
+		if first.multipleEdges && err == nil {
+			err = src.launchFromEdges(ctx)
+		}
 	}
 	ways := make([][]way, len(src.links))
+	src.glances = make([][]glance, len(src.links))
 	for _, s := range src.searches {
 		for f := range s.finds {
 			ways[f.link] = append(ways[f.link], f.way)
 		}
-		s.finds, s.glimpses = nil, nil
+		for _, g := range s.glances {
+			src.glances[g.link] = append(src.glances[g.link], g)
+		}
+		s.launcher = launcher{}
 	}
 	for link := range ways {
 		slices.SortFunc(ways[link], compareWays)
 		ways[link] = slices.Compact(ways[link])
+		slices.SortFunc(src.glances[link], func(a, b glance) int {
+			return cmp.Or(compareWays(a.way, b.way), cmp.Compare(a.departure.Z, b.departure.Z), cmp.Compare(a.onward.X, b.onward.X))
+		})
+		src.glances[link] = slices.CompactFunc(src.glances[link], func(a, b glance) bool { return a.way == b.way })
 	}
 	return ways, err
 }
@@ -128,9 +142,9 @@ func aim(cell, number int) vec {
 // shoot follows one ray. It returns how many more its cell could use, and how many casts it took.
 func (s *search) shoot(cell, number int) (wanted float64, casts int) {
 	r := ray{atM: s.source.roots[0].Camera.ApexM, direction: aim(cell, number), field: 1}
-	// A ray goes on while its field is above its rank, so the rays that are left stay evenly spread.
+	r.departure = r.direction
 	rank := thinningField * fraction(float64(cell)*math.Sqrt2+float64(number)*math.Phi)
-	for r.field > rank && s.allows(int(r.count)+1) && (r.reflections < s.settings.Reflections || r.transmissions < s.settings.Transmissions) {
+	for s.fliesOn(&r, rank) {
 		casts++
 		met, distanceM := s.moment.Cast(r.atM, r.direction)
 		if met < 0 {
@@ -154,6 +168,11 @@ func (s *search) shoot(cell, number int) (wanted float64, casts int) {
 		}
 	}
 	return min(wanted, mostFurtherRays), casts
+}
+
+// fliesOn reports whether a ray may meet another face. Its field must be above its rank, so the rays that are left stay evenly spread.
+func (t *Tracer) fliesOn(r *ray, rank float64) bool {
+	return r.field > rank && t.allows(int(r.count)+1) && (r.reflections < t.settings.Reflections || r.transmissions < t.settings.Transmissions)
 }
 
 // raysFor is how many rays in a cell would find most faces of this solid angle. Faces under a microsteradian are not
@@ -202,8 +221,8 @@ func (s *search) passReceivers(r *ray, withinRad float64, mayReaim bool) {
 		if s.moment.MayShow(last, imageM.AddScaled(sight, share)) && s.note(&f) {
 			return true
 		}
-		if mayReaim && sight.Unit().Cross(r.direction).Length() < withinRad/2 {
-			s.reaim(f)
+		if mayReaim && sight.Unit().Cross(r.direction).Length() < withinRad/2 && !s.reaim(f) && s.multipleEdges {
+			s.glances = append(s.glances, glance{find: f, departure: r.departure})
 		}
 		return true
 	})
@@ -224,8 +243,8 @@ func (s *search) note(f *find) bool {
 	return true
 }
 
-// reaim tries the faces that a ray meets if it sets out as a way's planes would have it.
-func (s *search) reaim(f find) {
+// reaim tries the faces that a ray meets if it sets out as a way's planes would have it, and reports whether they serve.
+func (s *search) reaim(f find) bool {
 	for range reaims {
 		imageM := s.source.receiversM[f.link]
 		for i, face := range slices.Backward(f.parts[:f.count]) {
@@ -233,10 +252,14 @@ func (s *search) reaim(f find) {
 				imageM = s.moment.Face(face).MirrorPoint(imageM)
 			}
 		}
-		if !s.shift(&f.way, imageM.Sub(s.source.roots[0].Camera.ApexM).Unit()) || s.note(&f) {
-			return
+		if !s.shift(&f.way, imageM.Sub(s.source.roots[0].Camera.ApexM).Unit()) {
+			break
+		}
+		if s.note(&f) {
+			return true
 		}
 	}
+	return false
 }
 
 const reaims = 3

@@ -13,6 +13,7 @@ import (
 type lead struct {
 	way
 	power, lengthM float64
+	smoothed       bool
 }
 
 // strongestLeads sorts leads and drops the repeated ones.

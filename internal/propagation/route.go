@@ -20,6 +20,8 @@ type route struct {
 	// sides are the images of the two ends about the wedge, if tubes have met on one.
 	sides  [2]litEdge
 	thread thread
+	// mirrors stand in for the faces of the way that is being solved, where they are set.
+	mirrors []mirror
 
 	bends []bend
 	sunk  int
@@ -37,7 +39,28 @@ type stop struct {
 	atM         float64
 	face, wedge int32
 	kind        byte
+	// mirror is the mean plane on which it reflects, or nil.
+	mirror *mirror
 }
+
+// plane is that in which a stop reflects or passes through.
+func (at stop) plane(moment *scene.Moment) *scene.Plane {
+	if at.mirror != nil {
+		return &at.mirror.Plane
+	}
+	return &moment.Face(at.face).Plane
+}
+
+// clearM is the stop's point, over any bumps.
+func (at stop) clearM() vec {
+	if at.mirror != nil {
+		return at.pointM.AddScaled(at.mirror.Normal, at.mirror.liftM)
+	}
+	return at.pointM
+}
+
+// needsFace reports whether the stop must lie on its face. An edge and a mean plane reach further.
+func (at stop) needsFace() bool { return at.kind != schema.Diffraction && at.mirror == nil }
 
 // shortestPathM keeps out the path from an antenna to itself, whose gain has no meaning.
 const shortestPathM = 1e-6
@@ -151,10 +174,10 @@ func (r *route) isOpen(moment *scene.Moment) bool {
 func (r *route) legM(leg int) (fromM, toM vec) {
 	fromM, toM = r.txM, r.rxM
 	if leg > 0 {
-		fromM = r.stops[leg-1].pointM
+		fromM = r.stops[leg-1].clearM()
 	}
 	if leg < len(r.stops) {
-		toM = r.stops[leg].pointM
+		toM = r.stops[leg].clearM()
 	}
 	return fromM, toM
 }
@@ -220,7 +243,7 @@ func (r *route) isClear(moment *scene.Moment, leg int) bool {
 		case b != nil && max(ray.Dot(b.wedge.FaceNormal), ray.Dot(b.wedge.OtherNormal)) > 1e-10 && (from == nil || to == nil):
 			return b.wedge.IntoAir().Scale(hairM / 10)
 		case b == nil && stop >= 0 && stop < len(r.stops):
-			normal := moment.Face(r.stops[stop].face).Normal
+			normal := r.stops[stop].plane(moment).Normal
 			return normal.Scale(math.Copysign(hairM/10, normal.Dot(ray)))
 		}
 		return vec{}
@@ -231,12 +254,12 @@ func (r *route) isClear(moment *scene.Moment, leg int) bool {
 
 // liesOnFaces reports whether every stop but the bends lies on its face.
 func (r *route) liesOnFaces(moment *scene.Moment) bool {
-	return !slices.ContainsFunc(r.stops, func(s stop) bool { return s.kind != schema.Diffraction && !moment.Shows(s.face, s.pointM) })
+	return !slices.ContainsFunc(r.stops, func(s stop) bool { return s.needsFace() && !moment.Shows(s.face, s.pointM) })
 }
 
 // mayLieOnFaces is a quick test that a route passes if liesOnFaces does.
 func (r *route) mayLieOnFaces(moment *scene.Moment) bool {
-	return !slices.ContainsFunc(r.stops, func(s stop) bool { return s.kind != schema.Diffraction && !moment.MayShow(s.face, s.pointM) })
+	return !slices.ContainsFunc(r.stops, func(s stop) bool { return s.needsFace() && !moment.MayShow(s.face, s.pointM) })
 }
 
 // pathOf describes a route in world coordinates, in a path that has its gains.

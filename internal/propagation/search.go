@@ -32,6 +32,7 @@ type search struct {
 	scatterer
 	detourer
 	launcher
+	smoother
 	skyline skyline
 
 	antennas [2]antenna
@@ -77,7 +78,7 @@ func (s *search) find(ctx context.Context, number int) ([]schema.Path, error) {
 	}
 	s.needs = needs{}
 	s.queue.reset()
-	s.leads = s.leads[:0]
+	s.leads, s.echoes, s.echoStops = s.leads[:0], s.echoes[:0], s.echoStops[:0]
 	s.wayUnderM = 0
 	if s.settings.Diffractions > 0 && s.settings.Transmissions == 0 {
 		// The underside of a vehicle or a lamp adds nothing that an automatic choice needs.
@@ -87,6 +88,9 @@ func (s *search) find(ctx context.Context, number int) ([]schema.Path, error) {
 	if s.detailed {
 		for i := range src.ways[number] {
 			s.tryWay(&src.ways[number][i])
+		}
+		for i := range src.glances[number] {
+			s.tryGlance(&src.glances[number][i])
 		}
 	}
 	switch {
@@ -262,6 +266,10 @@ func (s *search) tryDiffracted(tubes [2]*tube, wedge int32) {
 // consider keeps the solved route if it is strong enough and really open.
 func (s *search) consider() {
 	r := &s.route
+	if s.multipleEdges && s.detailed && s.source != nil { // a map sums powers, in which the facets' luck evens out
+		s.considerOnDetail()
+		return
+	}
 	if s.multipleEdges {
 		s.considerBent()
 		return
@@ -316,7 +324,7 @@ func (s *search) bentGains(r *route, path *schema.Path) (power float64) {
 }
 
 func (s *search) keepRoute(path schema.Path, power float64) {
-	s.leads = append(s.leads, lead{wayOf(&s.route), power, s.route.lengthM})
+	s.leads = append(s.leads, lead{way: wayOf(&s.route), power: power, lengthM: s.route.lengthM})
 	path = s.pathOf(&s.route, path)
 	if s.multipleEdges && s.source != nil { // a map has no use for them
 		path.Tapers = s.tapersOf(&s.route, power)

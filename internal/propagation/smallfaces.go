@@ -37,7 +37,9 @@ func (s *search) smallFacesShare(r *route) float64 {
 	for i := range r.stops {
 		stop := &r.stops[i]
 		atM, fromM = atM+stop.pointM.Sub(fromM).Length(), stop.pointM
-		if stop.kind == schema.Reflection {
+		if stop.mirror != nil {
+			share *= stop.mirror.share
+		} else if stop.kind == schema.Reflection {
 			share *= s.mirroredShare(stop.face, math.Abs(stop.onward.Dot(s.moment.Face(stop.face).Normal)), atM*(r.lengthM-atM)/r.lengthM)
 		}
 	}

@@ -27,6 +27,7 @@ type source struct {
 
 	// ways holds each link's ways that touch detail.
 	ways       [][]way
+	glances    [][]glance
 	glimpsed   []glimpsedEdge
 	receiversM []vec
 	receivers  *scene.Targets

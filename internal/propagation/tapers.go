@@ -100,7 +100,7 @@ func (s *search) turnRay(r *route, b *bend, end int, byRad float64) {
 	turn := func(direction *vec) { *direction = direction.Add(axis.Cross(*direction)) }
 	pass := func(at *stop) {
 		if at.kind == schema.Reflection { // a mirror reverses the sense of turning
-			axis = s.moment.Face(at.face).MirrorDirection(axis).Scale(-1)
+			axis = at.plane(s.moment).MirrorDirection(axis).Scale(-1)
 		}
 	}
 	if end == fromRx {

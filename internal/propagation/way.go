@@ -95,7 +95,7 @@ func (r *route) follow(s *search, w *way) bool {
 			wedge := s.moment.Wedge(part)
 			t.edges = append(t.edges, threaded{startM: wedge.StartM, direction: wedge.Direction, lengthM: wedge.LengthM})
 		case schema.Reflection:
-			t.mirror(s.moment.Face(part).Plane)
+			t.mirror(*r.stopOn(w, i).plane(s.moment))
 		}
 	}
 	if !t.tighten() {
@@ -119,12 +119,21 @@ func (r *route) follow(s *search, w *way) bool {
 	return false
 }
 
+// stopOn is a stop on one of a way's faces, which has no place yet.
+func (r *route) stopOn(w *way, i int) stop {
+	at := stop{face: w.parts[i], kind: w.kinds[i]}
+	if r.mirrors != nil && r.mirrors[i].share > 0 {
+		at.mirror = &r.mirrors[i]
+	}
+	return at
+}
+
 // addStretch appends the stops on a way's faces from first up to end, which lie between two known points.
 func (r *route) addStretch(moment *scene.Moment, w *way, first, end int, fromM, toM vec) bool {
 	imageM := toM
 	for i := end - 1; i >= first; i-- {
 		if w.kinds[i] == schema.Reflection {
-			imageM = moment.Face(w.parts[i]).MirrorPoint(imageM)
+			imageM = r.stopOn(w, i).plane(moment).MirrorPoint(imageM)
 		}
 	}
 	lengthM := imageM.Sub(fromM).Length()
@@ -139,7 +148,8 @@ func (r *route) addStretch(moment *scene.Moment, w *way, first, end int, fromM, 
 		r.stops[first-1].onward = direction
 	}
 	for i := first; i < end; i++ {
-		face := moment.Face(w.parts[i])
+		at := r.stopOn(w, i)
+		face := at.plane(moment)
 		heightM, descent := face.HeightM(fromM), -face.Normal.Dot(direction)
 		stepM := heightM / descent
 		// As in back, an antenna or an edge that lies in a face's plane has no reflection in it.
@@ -151,7 +161,8 @@ func (r *route) addStretch(moment *scene.Moment, w *way, first, end int, fromM, 
 		if w.kinds[i] == schema.Reflection {
 			direction = face.MirrorDirection(direction)
 		}
-		r.stops = append(r.stops, stop{pointM: fromM, onward: direction, atM: r.lengthM - leftM, face: w.parts[i], kind: w.kinds[i]})
+		at.pointM, at.onward, at.atM = fromM, direction, r.lengthM-leftM
+		r.stops = append(r.stops, at)
 	}
 	return true
 }

@@ -67,6 +67,22 @@ func (m *Moment) FlushAreaM2(number int32, reachM, heightM float64) float64 {
 	return areaM2
 }
 
+// SurfaceNear returns the static face that lies nearest over or under a point, within reachM along a normal that is about its
+// own, and how far over. The face is -1 if there is none.
+func (m *Moment) SurfaceNear(pointM, normal schema.Vec3, reachM float64) (face int32, heightM float64) {
+	g, fromM, toM := m.static, pointM.AddScaled(normal, -reachM), pointM.AddScaled(normal, reachM)
+	face, heightM = -1, reachM
+	g.eachPiece(fromM, toM, func(id int32) bool {
+		if number := g.pieces[id].face; math.Abs(g.faces[number].Normal.Dot(normal)) > math.Cos(SharpRad) {
+			if share, crosses := g.crossing(id, fromM, toM); crosses && math.Abs(2*share-1)*reachM < math.Abs(heightM) {
+				face, heightM = number, (2*share-1)*reachM
+			}
+		}
+		return true
+	})
+	return face, heightM
+}
+
 // NewCoarseMoment is NewMoment for a scene with too much detail for tubes. A Viewer shows only its large faces, and its
 // detail has wedges only at long, sharp edges. Rays still meet everything.
 func (g *Geometry) NewCoarseMoment() *Moment {

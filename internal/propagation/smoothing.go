@@ -1,0 +1,185 @@
+package propagation
+
+import (
+	"math"
+	"slices"
+
+	"beamloom/internal/scene"
+	"beamloom/schema"
+)
+
+// A surveyed road or a scanned wall is a mirror if its bumps are low against the wavelength. Yet each facet aims its own
+// way, so that none of them, or several, may point at the receiver. The wave sees the mean plane of its first Fresnel zone:
+//
+//	tx ·                             · rx
+//	      ` ·  .             .  · ´
+//	  __/\_--´`--\-`·-.-·´-/--^--´`\__/\_       facets, and their mean plane
+//	             |<-- zone -->|
+//
+// So a reflection on such detail moves to that plane, and all that arrive in one zone are one path.
+
+// mirror is the mean plane of bumpy detail. Its zero value leaves a stop on its own face.
+type mirror struct {
+	scene.Plane
+	// share is Ament's factor exp(-φ²/2), where φ is the spread of the echoes' phases.
+	share float64
+	// liftM takes a ray test over the bumps.
+	liftM float64
+}
+
+// smoother holds the memory of this file.
+type smoother struct {
+	mirrors [mostStops]mirror
+	// echoes are the link's kept routes that reflect, with their stops one after the other.
+	echoes    []echo
+	echoStops []stop
+}
+
+type echo struct {
+	lengthM    float64
+	first, end int
+	smoothed   bool
+}
+
+// zoneSamples cover the unit disc evenly, in a spiral from its rim to its centre.
+var zoneSamples = func() (samples [13][2]float64) {
+	for i := range samples {
+		sin, cos := math.Sincos(2 * math.Pi * float64(i) * math.Phi)
+		radius := math.Sqrt(1 - float64(i)/float64(len(samples)-1))
+		samples[i] = [2]float64{radius * cos, radius * sin}
+	}
+	return samples
+}()
+
+// zoneRadiusM is that of the first Fresnel zone across a ray, at this place on its way.
+func (t *Tracer) zoneRadiusM(atM, lengthM float64) float64 {
+	return math.Sqrt(t.wavelengthM * atM * (lengthM - atM) / lengthM)
+}
+
+// fitMirror returns the mean plane where a ray turns, and the face in the middle. It fails where the stop's own face serves as it
+// is, and where the surface is rough by Rayleigh's criterion or fills less than half of the zone.
+func (s *search) fitMirror(fromM, toM vec, at *stop, radiusM float64) (m mirror, face int32, fits bool) {
+	const flattest, steepest, rimSamples = 0.03, 0.1, 4
+	in, out := at.pointM.Sub(fromM), toM.Sub(at.pointM)
+	normal := out.Unit().Sub(in.Unit()).Unit()
+	cosine := max(out.Unit().Dot(normal), flattest)
+	along := out.AddScaled(normal, -out.Dot(normal)).Unit()
+	if cosine > 0.99 {
+		along, _ = scene.Plane{Normal: normal}.Axes()
+	}
+	across, longM := normal.Cross(along), min(radiusM/cosine, max(radiusM, min(in.Length(), out.Length())/2))
+	own, isFlat := s.moment.Face(at.face).Plane, s.moment.MayShow(at.face, at.pointM)
+
+	// The least squares of height = (u, v, 1)·slopes, by Cramer's rule.
+	var found [len(zoneSamples)]struct {
+		place   vec
+		heightM float64
+	}
+	var byU, byV, byOne, heights vec
+	count := 0
+	for i, sample := range &zoneSamples {
+		if i == rimSamples && (isFlat || count < rimSamples/2) {
+			return m, 0, false
+		}
+		place := vec{X: sample[0] * longM, Y: sample[1] * radiusM, Z: 1}
+		pointM := at.pointM.AddScaled(along, place.X).AddScaled(across, place.Y)
+		var heightM float64
+		face, heightM = s.moment.SurfaceNear(pointM, normal, steepest*longM)
+		if face >= 0 {
+			isFlat = isFlat && math.Abs(own.HeightM(pointM.AddScaled(normal, heightM))) < scene.FlatM
+			byU, byV, byOne, heights = byU.AddScaled(place, place.X), byV.AddScaled(place, place.Y), byOne.Add(place), heights.AddScaled(place, heightM)
+			found[count].place, found[count].heightM = place, heightM
+			count++
+		}
+	}
+	if face < 0 || 2*count < len(zoneSamples) {
+		return m, 0, false
+	}
+	slopes := schema.V(heights.Dot(byV.Cross(byOne)), byU.Dot(heights.Cross(byOne)), byU.Dot(byV.Cross(heights))).Scale(1 / byU.Dot(byV.Cross(byOne)))
+	squaresM2 := 0.0
+	for _, sample := range found[:count] {
+		offM := sample.heightM - slopes.Dot(sample.place)
+		squaresM2, m.liftM = squaresM2+offM*offM, max(m.liftM, 2*math.Abs(offM))
+	}
+	phasesRad2 := squaresM2 / float64(count-3) * math.Pow(2*s.radPerM*cosine, 2)
+	m.Normal = normal.AddScaled(along, -slopes.X).AddScaled(across, -slopes.Y).Unit()
+	m.OffsetM, m.share = m.Normal.Dot(at.pointM.AddScaled(normal, slopes.Z)), math.Exp(-phasesRad2/2)
+	return m, face, phasesRad2 < 1
+}
+
+// smooth moves the route's reflections on bumpy detail to their mean planes. It needs only rough points, and leaves a route
+// with no such reflection as it is. A plane depends on its point, so both are found in turn until the points rest.
+func (s *search) smooth() (smoothed, solved bool) {
+	const mostRounds, restingShare = 6, 0.1
+	r := &s.route
+	var beforeM [mostStops]vec
+	var zonesM [mostStops]float64
+	for range mostRounds {
+		w, mirrors, atM := wayOf(r), s.mirrors[:len(r.stops)], 0.0
+		clear(mirrors)
+		for i := range r.stops {
+			fromM, pointM := r.legM(i)
+			_, toM := r.legM(i + 1)
+			atM, beforeM[i] = atM+pointM.Sub(fromM).Length(), pointM
+			zonesM[i] = s.zoneRadiusM(atM, r.lengthM)
+			if at := &r.stops[i]; at.kind == schema.Reflection && s.moment.Face(at.face).IsDetail {
+				if m, face, fits := s.fitMirror(fromM, toM, at, zonesM[i]); fits {
+					mirrors[i], w.parts[i] = m, face
+				}
+			}
+		}
+		if !slices.ContainsFunc(mirrors, func(m mirror) bool { return m.share > 0 }) {
+			return false, !smoothed || r.follow(s, &w)
+		}
+		smoothed, r.mirrors = true, mirrors
+		solved = r.follow(s, &w)
+		r.mirrors = nil
+		if !solved {
+			return true, false
+		}
+		rests := true
+		for i := range r.stops {
+			rests = rests && r.stops[i].pointM.Sub(beforeM[i]).Cross(r.stops[i].onward).Length() < restingShare*zonesM[i]
+		}
+		if rests {
+			break
+		}
+	}
+	return true, true
+}
+
+// considerOnDetail is considerBent for a route that may reflect off bumps.
+func (s *search) considerOnDetail() {
+	if smoothed, solved := s.smooth(); solved {
+		s.considerOnce(smoothed)
+	}
+}
+
+// considerOnce considers the route, unless it or a kept one in the same zones has been smoothed.
+func (s *search) considerOnce(smoothed bool) {
+	r, leads := &s.route, len(s.leads)
+	for _, e := range s.echoes {
+		if (smoothed || e.smoothed) && math.Abs(e.lengthM-r.lengthM) < 2*s.wavelengthM && s.sharesZones(s.echoStops[e.first:e.end]) {
+			return
+		}
+	}
+	if s.considerBent(); len(s.leads) > leads {
+		s.leads[leads].smoothed = smoothed
+		s.echoes = append(s.echoes, echo{r.lengthM, len(s.echoStops), len(s.echoStops) + len(r.stops), smoothed})
+		s.echoStops = append(s.echoStops, r.stops...)
+	}
+}
+
+// sharesZones reports whether some stops have the route's edges, and its turns within its Fresnel zones.
+func (s *search) sharesZones(others []stop) bool {
+	r, atM, fromM := &s.route, 0.0, s.route.txM
+	return slices.EqualFunc(r.stops, others, func(own, other stop) bool {
+		atM, fromM = atM+own.pointM.Sub(fromM).Length(), own.pointM
+		if own.kind != other.kind || own.kind == schema.Diffraction {
+			return own.kind == other.kind && own.wedge == other.wedge
+		}
+		facing := func(at stop) vec { return s.moment.Face(at.face).Facing(at.pointM.Add(at.onward)).Normal }
+		return facing(own).Dot(facing(other)) > math.Cos(scene.SharpRad) &&
+			own.pointM.Sub(other.pointM).Cross(own.onward).Length() < s.zoneRadiusM(atM, r.lengthM)
+	})
+}
