@@ -76,8 +76,11 @@ func (s *search) bentRay(lit *glimpsedEdge, wedge *scene.Wedge, number int) (g g
 }
 
 func (s *search) shootFromEdge(lit *glimpsedEdge, number int) {
-	g := s.bentRay(lit, s.moment.Wedge(lit.wedge), number)
+	wedge := s.moment.Wedge(lit.wedge)
+	g := s.bentRay(lit, wedge, number)
 	r := ray{way: g.way, atM: g.edgeM, direction: g.onward, field: 1, reflections: g.reflections()}
+	r.metDetail = s.moment.Face(wedge.Faces[0]).IsDetail && s.moment.Face(wedge.Faces[1]).IsDetail ||
+		slices.ContainsFunc(g.parts[:g.count-1], func(face int32) bool { return s.moment.Face(face).IsDetail })
 	for rank := thinningField * fraction(float64(number)*math.E); s.fliesOn(&r, rank); {
 		met, distanceM := s.moment.Cast(r.atM, r.direction)
 		if met < 0 {
@@ -86,6 +89,10 @@ func (s *search) shootFromEdge(lit *glimpsedEdge, number int) {
 		r.atM, r.lengthM = r.atM.AddScaled(r.direction, distanceM), r.lengthM+distanceM
 		if !s.bounce(&r, met, math.Abs(r.direction.Dot(s.moment.Face(met).Normal)), fraction(float64(number)*math.Pi*float64(r.count))) {
 			return
+		}
+		r.metDetail = r.metDetail || s.moment.Face(met).IsDetail
+		if !r.metDetail { // the tubes have such paths
+			continue
 		}
 		s.source.receivers.InCone(r.atM.AddScaled(r.direction, -r.lengthM), r.direction, r.lengthM, nearRad, func(link int32) bool {
 			g.find = find{r.way, link}

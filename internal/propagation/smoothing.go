@@ -69,42 +69,50 @@ func (s *search) fitMirror(fromM, toM vec, at *stop, radiusM float64) (m mirror,
 	}
 	across, longM := normal.Cross(along), min(radiusM/cosine, max(radiusM, min(in.Length(), out.Length())/2))
 	own, isFlat := s.moment.Face(at.face).Plane, s.moment.MayShow(at.face, at.pointM)
+	radPerHeightM := 2 * s.radPerM * cosine
 
-	// The least squares of height = (u, v, 1)·slopes, by Cramer's rule.
-	var found [len(zoneSamples)]struct {
-		place   vec
-		heightM float64
-	}
-	var byU, byV, byOne, heights vec
-	count := 0
+	var fit planeFit
 	for i, sample := range &zoneSamples {
-		if i == rimSamples && (isFlat || count < rimSamples/2) {
+		// Further samples only add to the squares.
+		if i == rimSamples && (isFlat || fit.count < rimSamples/2) || fit.squaresM2*radPerHeightM*radPerHeightM > float64(len(zoneSamples)) {
 			return m, 0, false
 		}
-		place := vec{X: sample[0] * longM, Y: sample[1] * radiusM, Z: 1}
-		pointM := at.pointM.AddScaled(along, place.X).AddScaled(across, place.Y)
+		pointM := at.pointM.AddScaled(along, sample[0]*longM).AddScaled(across, sample[1]*radiusM)
 		var heightM float64
 		face, heightM = s.moment.SurfaceNear(pointM, normal, steepest*longM)
 		if face >= 0 {
 			isFlat = isFlat && math.Abs(own.HeightM(pointM.AddScaled(normal, heightM))) < scene.FlatM
-			byU, byV, byOne, heights = byU.AddScaled(place, place.X), byV.AddScaled(place, place.Y), byOne.Add(place), heights.AddScaled(place, heightM)
-			found[count].place, found[count].heightM = place, heightM
-			count++
+			fit.add(sample[0]*longM, sample[1]*radiusM, heightM)
 		}
 	}
-	if face < 0 || 2*count < len(zoneSamples) {
+	if face < 0 || 2*fit.count < len(zoneSamples) {
 		return m, 0, false
 	}
-	slopes := schema.V(heights.Dot(byV.Cross(byOne)), byU.Dot(heights.Cross(byOne)), byU.Dot(byV.Cross(heights))).Scale(1 / byU.Dot(byV.Cross(byOne)))
-	squaresM2 := 0.0
-	for _, sample := range found[:count] {
-		offM := sample.heightM - slopes.Dot(sample.place)
-		squaresM2, m.liftM = squaresM2+offM*offM, max(m.liftM, 2*math.Abs(offM))
+	spreadM := math.Sqrt(fit.squaresM2 / float64(fit.count-3))
+	m.Normal = normal.AddScaled(along, -fit.slopes.X).AddScaled(across, -fit.slopes.Y).Unit()
+	m.OffsetM = m.Normal.Dot(at.pointM.AddScaled(normal, fit.slopes.Z))
+	m.share, m.liftM = math.Exp(-math.Pow(spreadM*radPerHeightM, 2)/2), 4*spreadM
+	return m, face, spreadM*radPerHeightM < 1
+}
+
+// planeFit is the least squares of height = (u, v, 1)·slopes, by Cramer's rule.
+type planeFit struct {
+	byU, byV, byOne, heightsM, slopes vec
+	// heightsM2 sums the squares of the heights, and squaresM2 those of what the plane leaves of them.
+	heightsM2, squaresM2 float64
+	count                int
+}
+
+func (f *planeFit) add(uM, vM, heightM float64) {
+	place := vec{X: uM, Y: vM, Z: 1}
+	f.byU, f.byV, f.byOne = f.byU.AddScaled(place, uM), f.byV.AddScaled(place, vM), f.byOne.Add(place)
+	f.heightsM, f.heightsM2, f.count = f.heightsM.AddScaled(place, heightM), f.heightsM2+heightM*heightM, f.count+1
+	if f.count > 3 {
+		volume := func(a, b, c vec) float64 { return a.Dot(b.Cross(c)) }
+		f.slopes = schema.V(volume(f.heightsM, f.byV, f.byOne), volume(f.byU, f.heightsM, f.byOne), volume(f.byU, f.byV, f.heightsM)).
+			Scale(1 / volume(f.byU, f.byV, f.byOne))
+		f.squaresM2 = max(0, f.heightsM2-f.slopes.Dot(f.heightsM))
 	}
-	phasesRad2 := squaresM2 / float64(count-3) * math.Pow(2*s.radPerM*cosine, 2)
-	m.Normal = normal.AddScaled(along, -slopes.X).AddScaled(across, -slopes.Y).Unit()
-	m.OffsetM, m.share = m.Normal.Dot(at.pointM.AddScaled(normal, slopes.Z)), math.Exp(-phasesRad2/2)
-	return m, face, phasesRad2 < 1
 }
 
 // smooth moves the route's reflections on bumpy detail to their mean planes. It needs only rough points, and leaves a route
