@@ -124,3 +124,8 @@ func (t *tube) gainIn(window *convex.Polygon) float64 {
 	}
 	return whole * whole
 }
+
+// reflectedAt bounds the reflected field of either polarisation, at this cosine from the normal.
+func (c *ceiling) reflectedAt(cosine float64) float64 {
+	return c.reflected[min(int(cosine*ceilingSteps), ceilingSteps)].either
+}

@@ -121,6 +121,9 @@ func (s *search) tryGlance(g *glance) {
 		r.stops, r.lengthM, atM = append(r.stops, next), r.lengthM+next.pointM.Sub(atM).Length(), next.pointM
 	}
 	r.lengthM += r.rxM.Sub(atM).Length()
+	if !s.mayMatter() {
+		return
+	}
 	switch smoothed, solved := s.smooth(); {
 	case smoothed && solved:
 		s.considerOnce(true)

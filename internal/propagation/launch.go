@@ -190,7 +190,7 @@ func (s *search) bounce(r *ray, number int32, cosine, lot float64) bool {
 	face := s.moment.Face(number)
 	var reflected, transmitted float64
 	if r.reflections < s.settings.Reflections {
-		reflected = s.ceilings[face.Material].reflected[min(int(cosine*ceilingSteps), ceilingSteps)].either
+		reflected = s.ceilings[face.Material].reflectedAt(cosine)
 	}
 	if r.transmissions < s.settings.Transmissions {
 		transmitted = s.ceilings[face.Material].transmitted

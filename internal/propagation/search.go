@@ -89,9 +89,6 @@ func (s *search) find(ctx context.Context, number int) ([]schema.Path, error) {
 		for i := range src.ways[number] {
 			s.tryWay(&src.ways[number][i])
 		}
-		for i := range src.glances[number] {
-			s.tryGlance(&src.glances[number][i])
-		}
 	}
 	switch {
 	case src.reaching != nil:
@@ -126,6 +123,11 @@ func (s *search) find(ctx context.Context, number int) ([]schema.Path, error) {
 		return nil, err
 	}
 	src.leads[number] = s.nextLeads(src.leads[number])
+	if s.detailed { // last, since few are worth their cost once the floor is known
+		for i := range src.glances[number] {
+			s.tryGlance(&src.glances[number][i])
+		}
+	}
 	if s.multipleEdges {
 		s.crossFaces()
 		s.joinDirectEdges()

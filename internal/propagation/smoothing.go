@@ -41,6 +41,9 @@ type echo struct {
 	smoothed   bool
 }
 
+// steepest is the greatest slope between a facet and its mean plane.
+const steepest = 0.1
+
 // zoneSamples cover the unit disc evenly, in a spiral from its rim to its centre.
 var zoneSamples = func() (samples [13][2]float64) {
 	for i := range samples {
@@ -59,7 +62,7 @@ func (t *Tracer) zoneRadiusM(atM, lengthM float64) float64 {
 // fitMirror returns the mean plane where a ray turns, and the face in the middle. It fails where the stop's own face serves as it
 // is, and where the surface is rough by Rayleigh's criterion or fills less than half of the zone.
 func (s *search) fitMirror(fromM, toM vec, at *stop, radiusM float64) (m mirror, face int32, fits bool) {
-	const flattest, steepest, rimSamples = 0.03, 0.1, 4
+	const flattest, rimSamples = 0.03, 4
 	in, out := at.pointM.Sub(fromM), toM.Sub(at.pointM)
 	normal := out.Unit().Sub(in.Unit()).Unit()
 	cosine := max(out.Unit().Dot(normal), flattest)
@@ -115,6 +118,38 @@ func (f *planeFit) add(uM, vM, heightM float64) {
 	}
 }
 
+// mirrorsOnTile reports whether a stop reflects on one of many facets that continue each other, unlike a panel or a chair's leg.
+func (s *search) mirrorsOnTile(at stop) bool {
+	if at.kind != schema.Reflection || !s.moment.Face(at.face).IsDetail {
+		return false
+	}
+	const yes, no = 1, 2
+	known := &s.tiles[at.face]
+	if known.Load() == 0 {
+		answer := int32(no)
+		if s.hasLikeNeighbours(at.face) {
+			answer = yes
+		}
+		known.Store(answer)
+	}
+	return known.Load() == yes
+}
+
+// hasLikeNeighbours looks round a face, outside it and at least as far as the zone of a ray of a few metres.
+func (s *search) hasLikeNeighbours(number int32) bool {
+	const looks, needed, reducedM = 6, 3, 2
+	face, middleM := s.moment.Face(number), s.moment.MiddleM(number)
+	u, v := face.Axes()
+	radiusM, found := math.Sqrt(max(s.wavelengthM*reducedM, float64(face.AreaM2))), 0
+	for look := 0; found < needed && found+looks-look >= needed; look++ {
+		sin, cos := math.Sincos(2 * math.Pi * float64(look) / looks)
+		if other, _ := s.moment.SurfaceNear(middleM.AddScaled(u, radiusM*cos).AddScaled(v, radiusM*sin), face.Normal, steepest*radiusM); other >= 0 && other != number {
+			found++
+		}
+	}
+	return found == needed
+}
+
 // smooth moves the route's reflections on bumpy detail to their mean planes. It needs only rough points, and leaves a route
 // with no such reflection as it is. A plane depends on its point, so both are found in turn until the points rest.
 func (s *search) smooth() (smoothed, solved bool) {
@@ -130,7 +165,7 @@ func (s *search) smooth() (smoothed, solved bool) {
 			_, toM := r.legM(i + 1)
 			atM, beforeM[i] = atM+pointM.Sub(fromM).Length(), pointM
 			zonesM[i] = s.zoneRadiusM(atM, r.lengthM)
-			if at := &r.stops[i]; at.kind == schema.Reflection && s.moment.Face(at.face).IsDetail {
+			if at := &r.stops[i]; s.mirrorsOnTile(*at) {
 				if m, face, fits := s.fitMirror(fromM, toM, at, zonesM[i]); fits {
 					mirrors[i], w.parts[i] = m, face
 				}
@@ -156,10 +191,38 @@ func (s *search) smooth() (smoothed, solved bool) {
 	return true, true
 }
 
+// mayMatter reports whether a path near the route's points could be kept. It spares most routes the search for mean planes.
+func (s *search) mayMatter() bool {
+	const margin = 2 // in field, for points that are only rough
+	r, field, pastEdges, atM := &s.route, float64(margin), 1.0, 0.0
+	for i, at := range r.stops {
+		fromM, _ := r.legM(i)
+		_, toM := r.legM(i + 1)
+		in, out := at.pointM.Sub(fromM), toM.Sub(at.pointM)
+		atM += in.Length()
+		var a, b litEdge
+		switch {
+		case min(in.Length(), out.Length()) < leastLegM: // such a leg has no sure direction
+		case at.kind == schema.Reflection:
+			field *= s.ceilings[s.moment.Face(at.face).Material].reflectedAt(out.Unit().Sub(in.Unit()).Length() / 2)
+		case at.kind == schema.Diffraction:
+			if wedge := s.moment.Wedge(at.wedge); a.place(at.pointM.AddScaled(in.Unit(), -atM), wedge) &&
+				b.place(at.pointM.AddScaled(out.Unit(), r.lengthM-atM), wedge) {
+				pastEdges = min(pastEdges, s.diffractedShare(wedge, &a, &b, r.lengthM))
+			}
+		}
+	}
+	return s.mayKeep(field*field*pastEdges*pastEdges, r.lengthM)
+}
+
 // considerOnDetail is considerBent for a route that may reflect off bumps.
 func (s *search) considerOnDetail() {
-	if smoothed, solved := s.smooth(); solved {
-		s.considerOnce(smoothed)
+	if !slices.ContainsFunc(s.route.stops, s.mirrorsOnTile) {
+		s.considerOnce(false)
+	} else if s.mayMatter() {
+		if smoothed, solved := s.smooth(); solved {
+			s.considerOnce(smoothed)
+		}
 	}
 }
 

@@ -50,6 +50,8 @@ type Tracer struct {
 	thrifty, isTown bool
 	// detailed is set where the tubes see only the large faces.
 	detailed bool
+	// tiles remembers mirrorsOnTile for each face of such a scene.
+	tiles []atomic.Int32
 
 	wavelengthM, radPerM, airNepersPerM float64
 
@@ -84,6 +86,7 @@ func New(geometry *scene.Geometry, settings schema.RadioSettings) (*Tracer, erro
 	t.isTown = census.Large > townFaces
 	t.detailed = isDetailed(census, settings)
 	if t.detailed {
+		t.tiles = make([]atomic.Int32, census.Large+census.Detail)
 		t.moments.New = func() any { return geometry.NewCoarseMoment() }
 	}
 	t.searches.New = func() any { return &search{Tracer: t} }
