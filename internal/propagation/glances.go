@@ -121,7 +121,7 @@ func (s *search) tryGlance(g *glance) {
 		r.stops, r.lengthM, atM = append(r.stops, next), r.lengthM+next.pointM.Sub(atM).Length(), next.pointM
 	}
 	r.lengthM += r.rxM.Sub(atM).Length()
-	if !s.mayMatter() {
+	if !s.mayMatter(2) {
 		return
 	}
 	switch smoothed, solved := s.smooth(); {

@@ -95,7 +95,7 @@ func (s *search) tryGlimpses(roots [2]*tube) {
 			for stop, face := range w.parts[:w.count] {
 				tubes[fromTx] = s.continued(stop, tubes[fromTx], face, false)
 			}
-			if !r.diffracted(s, tubes, lit.wedge) || !s.moment.Clear(r.stops[w.count].pointM, rxM) {
+			if !r.diffracted(s, tubes, lit.wedge) || s.multipleEdges && !s.mayMatter(1) || !s.moment.Clear(r.stops[w.count].pointM, rxM) {
 				break
 			}
 			if r.mayLieOnFaces(s.moment) || aim == reaims-1 { // the last may still lie on a mean plane

@@ -106,9 +106,6 @@ func (s *search) find(ctx context.Context, number int) ([]schema.Path, error) {
 		s.goOver()
 		s.goRound()
 	}
-	if s.detailed {
-		s.tryGlimpses([2]*tube{&src.roots[0], &rxRoots[0]})
-	}
 	if !s.mirrorsOnly() && !src.led {
 		s.offer(src.roots, fromTx, math.Inf(1))
 	}
@@ -124,6 +121,7 @@ func (s *search) find(ctx context.Context, number int) ([]schema.Path, error) {
 	}
 	src.leads[number] = s.nextLeads(src.leads[number])
 	if s.detailed { // last, since few are worth their cost once the floor is known
+		s.tryGlimpses([2]*tube{&src.roots[0], &rxRoots[0]})
 		for i := range src.glances[number] {
 			s.tryGlance(&src.glances[number][i])
 		}

@@ -18,15 +18,6 @@ import (
 //
 // So a reflection on such detail moves to that plane, and all that arrive in one zone are one path.
 
-// mirror is the mean plane of bumpy detail. Its zero value leaves a stop on its own face.
-type mirror struct {
-	scene.Plane
-	// share is Ament's factor exp(-φ²/2), where φ is the spread of the echoes' phases.
-	share float64
-	// liftM takes a ray test over the bumps.
-	liftM float64
-}
-
 // smoother holds the memory of this file.
 type smoother struct {
 	mirrors [mostStops]mirror
@@ -39,83 +30,6 @@ type echo struct {
 	lengthM    float64
 	first, end int
 	smoothed   bool
-}
-
-// steepest is the greatest slope between a facet and its mean plane.
-const steepest = 0.1
-
-// zoneSamples cover the unit disc evenly, in a spiral from its rim to its centre.
-var zoneSamples = func() (samples [13][2]float64) {
-	for i := range samples {
-		sin, cos := math.Sincos(2 * math.Pi * float64(i) * math.Phi)
-		radius := math.Sqrt(1 - float64(i)/float64(len(samples)-1))
-		samples[i] = [2]float64{radius * cos, radius * sin}
-	}
-	return samples
-}()
-
-// zoneRadiusM is that of the first Fresnel zone across a ray, at this place on its way.
-func (t *Tracer) zoneRadiusM(atM, lengthM float64) float64 {
-	return math.Sqrt(t.wavelengthM * atM * (lengthM - atM) / lengthM)
-}
-
-// fitMirror returns the mean plane where a ray turns, and the face in the middle. It fails where the stop's own face serves as it
-// is, and where the surface is rough by Rayleigh's criterion or fills less than half of the zone.
-func (s *search) fitMirror(fromM, toM vec, at *stop, radiusM float64) (m mirror, face int32, fits bool) {
-	const flattest, rimSamples = 0.03, 4
-	in, out := at.pointM.Sub(fromM), toM.Sub(at.pointM)
-	normal := out.Unit().Sub(in.Unit()).Unit()
-	cosine := max(out.Unit().Dot(normal), flattest)
-	along := out.AddScaled(normal, -out.Dot(normal)).Unit()
-	if cosine > 0.99 {
-		along, _ = scene.Plane{Normal: normal}.Axes()
-	}
-	across, longM := normal.Cross(along), min(radiusM/cosine, max(radiusM, min(in.Length(), out.Length())/2))
-	own, isFlat := s.moment.Face(at.face).Plane, s.moment.MayShow(at.face, at.pointM)
-	radPerHeightM := 2 * s.radPerM * cosine
-
-	var fit planeFit
-	for i, sample := range &zoneSamples {
-		// Further samples only add to the squares.
-		if i == rimSamples && (isFlat || fit.count < rimSamples/2) || fit.squaresM2*radPerHeightM*radPerHeightM > float64(len(zoneSamples)) {
-			return m, 0, false
-		}
-		pointM := at.pointM.AddScaled(along, sample[0]*longM).AddScaled(across, sample[1]*radiusM)
-		var heightM float64
-		face, heightM = s.moment.SurfaceNear(pointM, normal, steepest*longM)
-		if face >= 0 {
-			isFlat = isFlat && math.Abs(own.HeightM(pointM.AddScaled(normal, heightM))) < scene.FlatM
-			fit.add(sample[0]*longM, sample[1]*radiusM, heightM)
-		}
-	}
-	if face < 0 || 2*fit.count < len(zoneSamples) {
-		return m, 0, false
-	}
-	spreadM := math.Sqrt(fit.squaresM2 / float64(fit.count-3))
-	m.Normal = normal.AddScaled(along, -fit.slopes.X).AddScaled(across, -fit.slopes.Y).Unit()
-	m.OffsetM = m.Normal.Dot(at.pointM.AddScaled(normal, fit.slopes.Z))
-	m.share, m.liftM = math.Exp(-math.Pow(spreadM*radPerHeightM, 2)/2), 4*spreadM
-	return m, face, spreadM*radPerHeightM < 1
-}
-
-// planeFit is the least squares of height = (u, v, 1)·slopes, by Cramer's rule.
-type planeFit struct {
-	byU, byV, byOne, heightsM, slopes vec
-	// heightsM2 sums the squares of the heights, and squaresM2 those of what the plane leaves of them.
-	heightsM2, squaresM2 float64
-	count                int
-}
-
-func (f *planeFit) add(uM, vM, heightM float64) {
-	place := vec{X: uM, Y: vM, Z: 1}
-	f.byU, f.byV, f.byOne = f.byU.AddScaled(place, uM), f.byV.AddScaled(place, vM), f.byOne.Add(place)
-	f.heightsM, f.heightsM2, f.count = f.heightsM.AddScaled(place, heightM), f.heightsM2+heightM*heightM, f.count+1
-	if f.count > 3 {
-		volume := func(a, b, c vec) float64 { return a.Dot(b.Cross(c)) }
-		f.slopes = schema.V(volume(f.heightsM, f.byV, f.byOne), volume(f.byU, f.heightsM, f.byOne), volume(f.byU, f.byV, f.heightsM)).
-			Scale(1 / volume(f.byU, f.byV, f.byOne))
-		f.squaresM2 = max(0, f.heightsM2-f.slopes.Dot(f.heightsM))
-	}
 }
 
 // mirrorsOnTile reports whether a stop reflects on one of many facets that continue each other, unlike a panel or a chair's leg.
@@ -155,6 +69,9 @@ func (s *search) hasLikeNeighbours(number int32) bool {
 func (s *search) smooth() (smoothed, solved bool) {
 	const mostRounds, restingShare = 6, 0.1
 	r := &s.route
+	if !slices.ContainsFunc(r.stops, s.mirrorsOnTile) {
+		return false, true
+	}
 	var beforeM [mostStops]vec
 	var zonesM [mostStops]float64
 	for range mostRounds {
@@ -191,15 +108,17 @@ func (s *search) smooth() (smoothed, solved bool) {
 	return true, true
 }
 
-// mayMatter reports whether a path near the route's points could be kept. It spares most routes the search for mean planes.
-func (s *search) mayMatter() bool {
-	const margin = 2 // in field, for points that are only rough
-	r, field, pastEdges, atM := &s.route, float64(margin), 1.0, 0.0
+// mayMatter reports whether a path near the route's points could be kept. The margin multiplies its field, for points that are only rough.
+func (s *search) mayMatter(margin float64) bool {
+	r, field, pastEdges, atM, edges := &s.route, margin, 1.0, 0.0, 0
 	for i, at := range r.stops {
 		fromM, _ := r.legM(i)
 		_, toM := r.legM(i + 1)
 		in, out := at.pointM.Sub(fromM), toM.Sub(at.pointM)
 		atM += in.Length()
+		if at.kind == schema.Diffraction {
+			edges++
+		}
 		var a, b litEdge
 		switch {
 		case min(in.Length(), out.Length()) < leastLegM: // such a leg has no sure direction
@@ -212,17 +131,19 @@ func (s *search) mayMatter() bool {
 			}
 		}
 	}
+	if edges > 1 { // as in weighBends, the others may double what the weakest leaves
+		pastEdges *= 2
+	}
 	return s.mayKeep(field*field*pastEdges*pastEdges, r.lengthM)
 }
 
 // considerOnDetail is considerBent for a route that may reflect off bumps.
 func (s *search) considerOnDetail() {
-	if !slices.ContainsFunc(s.route.stops, s.mirrorsOnTile) {
-		s.considerOnce(false)
-	} else if s.mayMatter() {
-		if smoothed, solved := s.smooth(); solved {
-			s.considerOnce(smoothed)
-		}
+	if !s.mayMatter(1) {
+		return
+	}
+	if smoothed, solved := s.smooth(); solved {
+		s.considerOnce(smoothed)
 	}
 }
 

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"beamloom/internal/must"
 	"beamloom/internal/propagation"
 	"beamloom/internal/scene"
@@ -124,5 +126,52 @@ func TestAStreetOfTilesCarriesARayOnAfterACorner(t *testing.T) {
 	}
 	if alone := must.Get(tracer.Trace(t.Context(), nil, links[1:], 1)); !reflect.DeepEqual(alone[0], got[1]) {
 		t.Error("a link's paths depend on the others")
+	}
+}
+
+// tiledTown has sixteen blocks, whose sides are cut into cells² tiles with corners up to bumpM out of place.
+func tiledTown(cells int, bumpM float64) *schema.Scene {
+	plan, bumps, town := schema.Random(24, "plan"), schema.Random(24, "bumps"), sceneOf(concrete, ground(400))
+	moved := map[[3]int]vec{} // so that two sides keep their common corners
+	for i := range 16 {
+		xM, yM := float64(i%4)*46-69+4*plan.Float64(), float64(i/4)*46-69+4*plan.Float64()
+		c := cornersOf(block(xM, yM, 0.1*plan.NormFloat64(), v(30, 30, 12+9*plan.Float64())))
+		for _, side := range boxSides[:5] {
+			mesh := sheet(c[side[0]], c[side[1]].Sub(c[side[0]]), c[side[3]].Sub(c[side[0]]), cells)
+			for k, p := range mesh.VerticesM {
+				key := [3]int{int(math.Round(p.X * 1e3)), int(math.Round(p.Y * 1e3)), int(math.Round(p.Z * 1e3))}
+				if _, known := moved[key]; !known {
+					moved[key] = p.AddScaled(v(bumps.Float64()-0.5, bumps.Float64()-0.5, 0), 2*bumpM)
+				}
+				mesh.VerticesM[k] = moved[key]
+			}
+			town.Meshes = append(town.Meshes, mesh)
+		}
+	}
+	return town
+}
+
+func TestATiledTownGivesThePowerOfAWholeOne(t *testing.T) {
+	random, links := schema.Random(25, "streets"), make([]schema.Link, 100)
+	for i := range links {
+		acrossM, alongM := 46*float64(random.IntN(3)-1)+2+6*(random.Float64()-0.5), 170*(random.Float64()-0.5)
+		links[i] = between(v(3, 20, 8), [2]vec{v(acrossM, alongM, 1.6), v(alongM, acrossM, 1.6)}[i%2])
+	}
+	powersDB := func(town *schema.Scene) (all []float64) {
+		settings := schema.RadioSettings{FrequencyHz: carrierHz, Reflections: 6, Diffractions: 2, Paths: 1000, WithinDB: 48}
+		for _, paths := range must.Get(must.Get(propagation.New(scene.New(town), settings)).Trace(t.Context(), nil, links, 0)) {
+			power := 0.0
+			for _, path := range paths {
+				power += path.Power()
+			}
+			all = append(all, 10*math.Log10(power))
+		}
+		return all
+	}
+	gapsDB := floats.SubTo(make([]float64, len(links)), powersDB(tiledTown(15, 4e-4)), powersDB(tiledTown(1, 0)))
+	slices.Sort(gapsDB)
+	t.Logf("the tiles give %.1f dB in the median, %.1f at the tenth weakest link, and from %.1f to %.1f", gapsDB[50], gapsDB[9], gapsDB[0], gapsDB[99])
+	if !(math.Abs(gapsDB[50]) < 0.3 && gapsDB[9] > -4 && gapsDB[99] < 1.5) {
+		t.Error("want 0 in the median, over -4 at the tenth, and under 1.5 everywhere")
 	}
 }

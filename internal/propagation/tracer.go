@@ -8,7 +8,7 @@
 //	bounds and order    ceiling.go, reach.go, needs.go, thrift.go, search.go
 //	one edge            meetings.go finds the paths, and utd.go gives their field
 //	more edges          doubles.go, detours.go, grazed.go and skyline.go find them; bends.go, chain.go, corners.go and fresnel.go give it
-//	detailed meshes     launch.go, glimpses.go, glances.go, smallfaces.go, smoothing.go
+//	detailed meshes     launch.go, glimpses.go, glances.go, smallfaces.go; smoothing.go and meanplane.go for bumpy ones
 //	solving a candidate route.go from tubes, way.go and thread.go from a list of faces and edges; field.go
 package propagation
 
