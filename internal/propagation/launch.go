@@ -65,6 +65,12 @@ type ray struct {
 	metDetail                  bool
 }
 
+// density is the share of such rays that go on. Long ways have thinned them already, and in a town lead to the deepest shadows.
+func (r *ray) density() float64 {
+	const longM = 25
+	return min(1, r.field*max(1, r.lengthM/longM)/thinningField)
+}
+
 // launch returns the ways that touch detail, for each link.
 func (src *source) launch(ctx context.Context) ([][]way, error) {
 	for _, s := range src.searches {
@@ -143,7 +149,7 @@ func aim(cell, number int) vec {
 func (s *search) shoot(cell, number int) (wanted float64, casts int) {
 	r := ray{atM: s.source.roots[0].Camera.ApexM, direction: aim(cell, number), field: 1}
 	r.departure = r.direction
-	rank := thinningField * fraction(float64(cell)*math.Sqrt2+float64(number)*math.Phi)
+	rank := fraction(float64(cell)*math.Sqrt2+float64(number)*math.Phi)
 	for s.fliesOn(&r, rank) {
 		casts++
 		met, distanceM := s.moment.Cast(r.atM, r.direction)
@@ -153,7 +159,7 @@ func (s *search) shoot(cell, number int) (wanted float64, casts int) {
 		if number == 0 {
 			s.glimpse(&r, met)
 		}
-		face, density := s.moment.Face(met), min(1, r.field/thinningField)
+		face, density := s.moment.Face(met), r.density()
 		r.atM, r.lengthM = r.atM.AddScaled(r.direction, distanceM), r.lengthM+distanceM
 		cosine := math.Abs(r.direction.Dot(face.Normal))
 		if !s.bounce(&r, met, cosine, fraction(float64(cell+cells*number)*math.Pi*float64(casts))) {
@@ -170,9 +176,9 @@ func (s *search) shoot(cell, number int) (wanted float64, casts int) {
 	return min(wanted, mostFurtherRays), casts
 }
 
-// fliesOn reports whether a ray may meet another face. Its field must be above its rank, so the rays that are left stay evenly spread.
+// fliesOn reports whether a ray may meet another face. Its density must be above its rank, so the rays that are left stay evenly spread.
 func (t *Tracer) fliesOn(r *ray, rank float64) bool {
-	return r.field > rank && t.allows(int(r.count)+1) && (r.reflections < t.settings.Reflections || r.transmissions < t.settings.Transmissions)
+	return r.density() > rank && t.allows(int(r.count)+1) && (r.reflections < t.settings.Reflections || r.transmissions < t.settings.Transmissions)
 }
 
 // raysFor is how many rays in a cell would find most faces of this solid angle. Faces under a microsteradian are not

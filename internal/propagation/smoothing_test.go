@@ -171,7 +171,7 @@ func TestATiledTownGivesThePowerOfAWholeOne(t *testing.T) {
 	gapsDB := floats.SubTo(make([]float64, len(links)), powersDB(tiledTown(15, 4e-4)), powersDB(tiledTown(1, 0)))
 	slices.Sort(gapsDB)
 	t.Logf("the tiles give %.1f dB in the median, %.1f at the tenth weakest link, and from %.1f to %.1f", gapsDB[50], gapsDB[9], gapsDB[0], gapsDB[99])
-	if !(math.Abs(gapsDB[50]) < 0.3 && gapsDB[9] > -4 && gapsDB[99] < 1.5) {
-		t.Error("want 0 in the median, over -4 at the tenth, and under 1.5 everywhere")
+	if !(math.Abs(gapsDB[50]) < 0.3 && gapsDB[9] > -3 && gapsDB[0] > -13 && gapsDB[99] < 1.5) {
+		t.Error("want 0 in the median, over -3 at the tenth, and -13 to 1.5 everywhere")
 	}
 }
