@@ -113,7 +113,11 @@ func (s *search) tryGlance(g *glance) {
 			direction = g.onward
 		} else {
 			face := s.moment.Face(part)
-			next.pointM = atM.AddScaled(direction, -face.HeightM(atM)/face.Normal.Dot(direction))
+			stepM := -face.HeightM(atM) / face.Normal.Dot(direction)
+			if !(stepM > 0 && stepM < math.MaxFloat32) { // the way to an edge was never flown, and may miss a plane
+				return
+			}
+			next.pointM = atM.AddScaled(direction, stepM)
 			if next.kind == schema.Reflection {
 				direction = face.MirrorDirection(direction)
 			}

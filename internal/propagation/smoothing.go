@@ -21,7 +21,7 @@ import (
 // smoother holds the memory of this file.
 type smoother struct {
 	mirrors [mostStops]mirror
-	// echoes are the link's kept routes that reflect, with their stops one after the other.
+	// echoes are the link's kept routes, with their stops one after the other.
 	echoes    []echo
 	echoStops []stop
 }
@@ -108,7 +108,8 @@ func (s *search) smooth() (smoothed, solved bool) {
 	return true, true
 }
 
-// mayMatter reports whether a path near the route's points could be kept. The margin multiplies its field, for points that are only rough.
+// mayMatter reports whether a path near the route's points could be kept. The margin multiplies its field, for points
+// that are only rough.
 func (s *search) mayMatter(margin float64) bool {
 	r, field, pastEdges, atM, edges := &s.route, margin, 1.0, 0.0, 0
 	for i, at := range r.stops {
