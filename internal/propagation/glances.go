@@ -81,7 +81,7 @@ func (s *search) shootFromEdge(lit *glimpsedEdge, number int) {
 	r := ray{way: g.way, atM: g.edgeM, direction: g.onward, field: 1, reflections: g.reflections()}
 	r.metDetail = s.moment.Face(wedge.Faces[0]).IsDetail && s.moment.Face(wedge.Faces[1]).IsDetail ||
 		slices.ContainsFunc(g.parts[:g.count-1], func(face int32) bool { return s.moment.Face(face).IsDetail })
-	for rank := fraction(float64(number)*math.E); s.fliesOn(&r, rank); {
+	for rank := fraction(float64(number) * math.E); s.fliesOn(&r, rank); {
 		met, distanceM := s.moment.Cast(r.atM, r.direction)
 		if met < 0 {
 			return

@@ -149,7 +149,7 @@ func aim(cell, number int) vec {
 func (s *search) shoot(cell, number int) (wanted float64, casts int) {
 	r := ray{atM: s.source.roots[0].Camera.ApexM, direction: aim(cell, number), field: 1}
 	r.departure = r.direction
-	rank := fraction(float64(cell)*math.Sqrt2+float64(number)*math.Phi)
+	rank := fraction(float64(cell)*math.Sqrt2 + float64(number)*math.Phi)
 	for s.fliesOn(&r, rank) {
 		casts++
 		met, distanceM := s.moment.Cast(r.atM, r.direction)
