@@ -101,6 +101,8 @@ func (b *Tab) Do(actions ...chromedp.Action[chromedp.Void]) {
 func (b *Tab) Visit(address string) {
 	b.t.Helper()
 	b.Do(chromedp.Navigate("about:blank"), chromedp.Navigate(address))
+	// Navigate may take the blank page's late load event for this one's.
+	b.Await(`location.protocol !== "about:" && document.readyState === "complete"`)
 }
 
 // Eval returns the value of a script, or what it promises.
