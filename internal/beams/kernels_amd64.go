@@ -48,7 +48,7 @@ func timesJ(z archsimd.Float32x8) archsimd.Float32x8 {
 func multiplyPart(product, left, right []complex64, inner, stride, columns int, adds bool) {
 	const block = columnBlock / 2
 	var storage [2 * mostInner][2]archsimd.Float32x8 // a part of right, with each row followed by j times it
-	rows, factors := len(product)/columns, parts[float32](left)
+	rows, factors := len(product)/max(columns, 1), parts[float32](left)
 	for first := 0; first < columns; first += block {
 		for i := range inner {
 			z := parts[float32](right[i*columns+first:][:block])
