@@ -39,6 +39,8 @@ func multiplyVectors(product, left, right []complex64, inner, columns int) {
 
 const mostInner = 32
 
+var realSigns = [16]float32{-1, 1, -1, 1, -1, 1, -1, 1, -1, 1, -1, 1, -1, 1, -1, 1}
+
 // timesJ multiplies four complex numbers by j.
 func timesJ(z archsimd.Float32x8) archsimd.Float32x8 {
 	return z.ConcatPermuteScalarsGrouped(1, 0, 3, 2, z).Mul(archsimd.LoadFloat32x8(realSigns[:]))

@@ -4,8 +4,6 @@ package beams
 
 import "simd/archsimd"
 
-var realSigns = [16]float32{-1, 1, -1, 1, -1, 1, -1, 1, -1, 1, -1, 1, -1, 1, -1, 1}
-
 type singles = archsimd.Float32x16
 
 // swapped exchanges the parts of eight complex numbers.

@@ -9,7 +9,8 @@ import (
 	"slices"
 )
 
-// Nothing here fuses a product with a sum, since the portable twins do not.
+// Nothing here fuses a product with a sum, since the portable twins do not. Numbers that a loop needs wait in small
+// arrays: the compiler would reload plain variables with scalar instructions, which stall the vector code on Zen 2.
 
 // apart returns the real and the imaginary parts of four complex numbers.
 func apart(z *[8]float64) (re, im doubles) {

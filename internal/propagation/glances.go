@@ -63,11 +63,7 @@ func (src *source) litEdges() []glimpsedEdge {
 // bentRay is one of the rays that leave an edge.
 func (s *search) bentRay(lit *glimpsedEdge, wedge *scene.Wedge, number int) (g glance) {
 	g.way, g.edgeM = lit.before(), wedge.At(wedge.LengthM*fraction(float64(number)*math.Sqrt2))
-	imageM := g.edgeM
-	for _, face := range slices.Backward(g.parts[:g.count]) {
-		imageM = s.moment.Face(face).MirrorPoint(imageM)
-	}
-	g.departure = imageM.Sub(s.source.roots[0].Camera.ApexM).Unit()
+	g.departure = s.departureBy(&g.way, g.edgeM)
 	alongM := g.edgeM.Sub(wedge.StartM).Dot(wedge.Direction) - lit.alongM
 	sin, cos := math.Sincos(wedge.OpenRad * fraction(float64(number)*math.Phi))
 	g.onward = wedge.Direction.Scale(alongM).AddScaled(wedge.AlongFace, cos*lit.radiusM).AddScaled(wedge.FaceNormal, sin*lit.radiusM).Unit()

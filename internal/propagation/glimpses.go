@@ -90,7 +90,7 @@ func (s *search) tryGlimpses(roots [2]*tube) {
 			continue
 		}
 		w := lit.before()
-		for aim := range reaims {
+		for attempt := range reaims {
 			tubes := roots
 			for stop, face := range w.parts[:w.count] {
 				tubes[fromTx] = s.continued(stop, tubes[fromTx], face, false)
@@ -98,7 +98,7 @@ func (s *search) tryGlimpses(roots [2]*tube) {
 			if !r.diffracted(s, tubes, lit.wedge) || s.multipleEdges && !s.mayMatter(1) || !s.moment.Clear(r.stops[w.count].pointM, rxM) {
 				break
 			}
-			if r.mayLieOnFaces(s.moment) || aim == reaims-1 { // the last may still lie on a mean plane
+			if r.mayLieOnFaces(s.moment) || attempt == reaims-1 { // the last may still lie on a mean plane
 				s.consider()
 				break
 			}

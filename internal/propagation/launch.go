@@ -252,13 +252,7 @@ func (s *search) note(f *find) bool {
 // reaim tries the faces that a ray meets if it sets out as a way's planes would have it, and reports whether they serve.
 func (s *search) reaim(f find) bool {
 	for range reaims {
-		imageM := s.source.receiversM[f.link]
-		for i, face := range slices.Backward(f.parts[:f.count]) {
-			if f.kinds[i] == schema.Reflection {
-				imageM = s.moment.Face(face).MirrorPoint(imageM)
-			}
-		}
-		if !s.shift(&f.way, imageM.Sub(s.source.roots[0].Camera.ApexM).Unit()) {
+		if !s.shift(&f.way, s.departureBy(&f.way, s.source.receiversM[f.link])) {
 			break
 		}
 		if s.note(&f) {
@@ -269,6 +263,16 @@ func (s *search) reaim(f find) bool {
 }
 
 const reaims = 3
+
+// departureBy is the direction in which a ray leaves the transmitter to reach a point by the planes of a way without edges.
+func (s *search) departureBy(w *way, pointM vec) vec {
+	for i, face := range slices.Backward(w.parts[:w.count]) {
+		if w.kinds[i] == schema.Reflection {
+			pointM = s.moment.Face(face).MirrorPoint(pointM)
+		}
+	}
+	return pointM.Sub(s.source.roots[0].Camera.ApexM).Unit()
+}
 
 // shift gives a way's faces the numbers of those that a ray from the transmitter meets. On a tiled or scanned wall these are
 // their neighbours, which few launched rays meet in just that order. It reports whether that is a new way with like faces.
